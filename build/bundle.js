@@ -1,0 +1,42 @@
+// Builds everything into dist/. `node build/bundle.js main` skips the window, for a quicker turn on the host.
+import { copyFile, rm } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+
+const root = join(import.meta.dirname, '..');
+const dist = join(root, 'dist');
+const require = createRequire(import.meta.url);
+
+// These hold binaries that they find by their own path, so they stay in node_modules. All else is bundled.
+const UNBUNDLED = ['electron', 'node-pty', '@photostructure/sqlite', '@vscode/ripgrep', 'node-notifier', 'clipboardy'];
+const common = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node20', external: UNBUNDLED };
+
+async function buildMain() {
+  const outdir = join(dist, 'main');
+  await rm(outdir, { recursive: true, force: true });
+  await build({
+    ...common,
+    entryPoints: { index: 'main/index.ts', spawner: 'main/os/spawner/entry.ts' },
+    outdir,
+    format: 'esm',
+    // Each lazy import becomes a chunk that start-up never reads.
+    splitting: true,
+    minifySyntax: true,
+    minifyWhitespace: true,
+    // Bundled CommonJS libraries call require() for Node's own modules.
+    banner: {
+      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+    },
+  });
+  for (const wasm of ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-bash/tree-sitter-bash.wasm']) {
+    await copyFile(require.resolve(wasm), join(outdir, wasm.split('/')[1]));
+  }
+}
+
+async function buildWindow() {
+  const vite = await import('vite');
+  await vite.build({ configFile: join(root, 'build/vite.config.js') });
+}
+
+await Promise.all([buildMain(), process.argv[2] === 'main' || buildWindow()]);

@@ -1,0 +1,13 @@
+import { join } from 'node:path';
+import react from '@vitejs/plugin-react';
+
+const root = join(import.meta.dirname, '..');
+
+// One build serves the tray app's window and the browser panel.
+export default {
+  root: join(root, 'renderer'),
+  base: './',
+  plugins: [react()],
+  logLevel: 'warn',
+  build: { outDir: join(root, 'dist/renderer'), emptyOutDir: true },
+};

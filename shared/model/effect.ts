@@ -1,0 +1,57 @@
+/** Where a path lies once links are resolved. `private` is Gangway's own data folder. */
+export type Area = 'workspace' | 'outside' | 'private';
+
+export interface ReadEffect {
+  kind: 'read';
+  path: string;
+  area: Area;
+  /** The call would reveal, copy or move the contents of a secret file. */
+  secret: boolean;
+}
+
+export interface WriteEffect {
+  kind: 'write';
+  action: 'write' | 'delete' | 'stage' | 'commit';
+  path: string;
+  area: Area;
+  /** Another program will later run what this path holds: a git hook, an editor task. */
+  runsLater: boolean;
+}
+
+export interface CommandEffect {
+  kind: 'command';
+  text: string;
+  cwd: string;
+  /** The words of each simple command in it, or null when no prefix rule may cover it. */
+  parts: string[][] | null;
+  /** It provably changes nothing, and reads only workspace files that are not secret. */
+  readOnly: boolean;
+  /** Variables that the agent set (or unset: null) for it. Any of them could change what the words mean. */
+  env: Record<string, string | null>;
+  /** What it is given on standard input, which for an interpreter is the program. */
+  stdin?: string;
+}
+
+export interface NetworkEffect {
+  kind: 'network';
+  /** A lower-case name or an address, without a port. */
+  host: string;
+}
+
+export interface SignalEffect {
+  kind: 'signal';
+  pid: number;
+  signal: string;
+  /** The program's name, for the owner to recognise. */
+  program: string;
+  /** The calling agent started this process. */
+  own: boolean;
+}
+
+export interface ClipboardEffect {
+  kind: 'clipboard';
+  action: 'read' | 'write';
+}
+
+/** Something a call would touch. Permission is decided on these alone. */
+export type Effect = ReadEffect | WriteEffect | CommandEffect | NetworkEffect | SignalEffect | ClipboardEffect;

@@ -1,0 +1,37 @@
+import type { CommandEffect } from './effect';
+
+/** What an "always" answer allows from then on. */
+export type Rule =
+  | { kind: 'command-prefix'; words: string[] }
+  | ({ kind: 'command-exact' } & Pick<CommandEffect, 'text' | 'cwd' | 'env' | 'stdin'>)
+  | { kind: 'read'; path: string }
+  | { kind: 'write'; path: string }
+  | { kind: 'host'; host: string }
+  | { kind: 'clipboard'; action: 'read' | 'write' };
+
+export interface SavedRule {
+  id: number;
+  rule: Rule;
+  createdAt: number;
+}
+
+export function describeRule(rule: Rule): string {
+  switch (rule.kind) {
+    case 'command-prefix':
+      return `Run commands that start with: ${rule.words.map(quoteIfNeeded).join(' ')}`;
+    case 'command-exact':
+      return `Run exactly this${Object.keys(rule.env).length > 0 ? ', with the same variables' : ''}: ${rule.text}`;
+    case 'read':
+      return `Read ${rule.path}`;
+    case 'write':
+      return `Change ${rule.path}`;
+    case 'host':
+      return `Reach ${rule.host}`;
+    case 'clipboard':
+      return rule.action === 'read' ? 'Read the clipboard' : 'Write to the clipboard';
+  }
+}
+
+function quoteIfNeeded(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word);
+}

@@ -1,0 +1,27 @@
+/** The agents' listener. */
+export interface ServerState {
+  listening: boolean;
+  /** Other machines can reach it. */
+  lan: boolean;
+  port: number;
+  /** WebSocket addresses, this machine's first. Empty while stopped. */
+  urls: string[];
+  /** Why the last start or rebind failed. */
+  error: string | null;
+}
+
+export type PairingState =
+  /** `expiresAt` is null for a code that the owner fixed for this run. */
+  { open: true; code: string; expiresAt: number | null } | { open: false; reason: string };
+
+export interface SandboxState {
+  on: boolean;
+  /** What that means for commands and, when it is off, why. */
+  detail: string;
+}
+
+/** What a QR code holds: the address most likely to work from another device, and the code. */
+export function pairingLink(server: ServerState, code: string): string {
+  const address = (server.urls[1] ?? server.urls[0] ?? '').replace(/^ws:/, 'oac:');
+  return `${address}?code=${encodeURIComponent(code)}`;
+}

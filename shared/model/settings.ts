@@ -1,0 +1,30 @@
+import { z } from 'zod';
+
+export const settingsSchema = z.object({
+  port: z.int().min(0).max(65_535),
+  lan: z.boolean(),
+  codeLength: z.literal([4, 6, 8]),
+  /** Null until the owner has chosen one. */
+  workspace: z.string().min(1).nullable(),
+  /** Full access is never stored: it lasts for a set time, or for one run. */
+  defaultMode: z.enum(['read-only', 'auto']),
+  allowShell: z.boolean(),
+  allowWrite: z.boolean(),
+  /** Variables that agents get although they look like credentials. */
+  passEnv: z.array(z.string().min(1)),
+  theme: z.enum(['system', 'light', 'dark']),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+
+export const DEFAULT_SETTINGS: Settings = {
+  port: 7777,
+  lan: false,
+  codeLength: 6,
+  workspace: null,
+  defaultMode: 'auto',
+  allowShell: true,
+  allowWrite: true,
+  passEnv: [],
+  theme: 'system',
+};

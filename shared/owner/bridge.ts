@@ -1,0 +1,20 @@
+import type { Destination } from '../model/notice';
+import type { OwnerTransport } from './wire';
+
+/** What only the tray app can do for its window. */
+export interface DesktopApi {
+  /** The system's folder picker. Null when cancelled. */
+  chooseFolder(): Promise<string | null>;
+  /** Opens an http, https or mailto link in the system's own app. */
+  openExternal(url: string): Promise<void>;
+  startsAtLogin(): Promise<boolean>;
+  setStartAtLogin(on: boolean): Promise<void>;
+}
+
+/** `window.gangway` in the tray app. A browser has none, and reaches the host over a WebSocket. */
+export interface Bridge {
+  owner: OwnerTransport;
+  desktop: DesktopApi;
+  /** The tray or a notification was clicked. A destination sent before this is called is delivered then. */
+  onNavigate(listener: (destination: Destination) => void): void;
+}

@@ -1,0 +1,9 @@
+export default {
+  test: {
+    include: ['test/{unit,contract}/**/*.test.ts'],
+    // Generous, because a limit here only catches a hang: timings belong to the benchmark.
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    setupFiles: ['test/support/setup.ts'],
+  },
+};
