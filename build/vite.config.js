@@ -9,5 +9,13 @@ export default {
   base: './',
   plugins: [react()],
   logLevel: 'warn',
-  build: { outDir: join(root, 'dist/renderer'), emptyOutDir: true },
+  build: {
+    outDir: join(root, 'dist/renderer'),
+    emptyOutDir: true,
+    // The first releases with light-dark(), on which the colour tokens rest.
+    target: ['chrome123', 'firefox120', 'safari17.5'],
+    // The content security policy need not allow data: addresses.
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+  },
 };

@@ -1,0 +1,50 @@
+import './home-pane.css';
+import type { ReactNode } from 'react';
+import { useHost } from '../../store/host';
+import { CopyButton } from '../../ui/button';
+import { Page, Section } from '../../ui/layout';
+import { PairingCard } from '../../ui/pairing-card';
+import { AgentList } from './agent-list';
+
+export function HomePane(): ReactNode {
+  const urls = useHost(({ server }) => server.urls);
+  const code = useHost(({ pairing }) => (pairing.open ? pairing.code : null));
+  return (
+    <Page>
+      <PairingCard />
+      <AgentList />
+      {urls.length > 0 && code && <ConnectAgent urls={urls} code={code} />}
+    </Page>
+  );
+}
+
+function ConnectAgent({ urls, code }: { urls: string[]; code: string }): ReactNode {
+  const auth = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'auth', params: { code, agentId: 'YOUR-NAME' } });
+  const instructions = [
+    `Work on my computer through Gangway. Open a WebSocket to ${urls.join(' or ')} and within 5 seconds send`,
+    auth,
+    'Then call rpc.discover to list what you can do.',
+  ].join('\n');
+  return (
+    <Section
+      title="Connect an agent"
+      note="Paste this into any agent that can run code, or give it an address and the code."
+    >
+      <div className="card">
+        <div className="home-instructions">
+          <pre className="grow">{instructions}</pre>
+          <CopyButton text={instructions} label="Copy text" />
+        </div>
+        <ul className="home-addresses" aria-label="Addresses">
+          {urls.map((url, index) => (
+            <li key={url} className="cluster">
+              <span className="muted">{index === 0 ? 'This computer' : 'Your network'}</span>
+              <code className="grow truncate">{url}</code>
+              <CopyButton iconOnly text={url} label={`Copy ${url}`} />
+            </li>
+          ))}
+        </ul>
+      </div>
+    </Section>
+  );
+}

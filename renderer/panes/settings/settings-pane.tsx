@@ -1,0 +1,16 @@
+import type { ReactNode } from 'react';
+import { Page } from '../../ui/layout';
+import { AboutSection, ToolsSection } from './about-sections';
+import { AgentsSection, AppSection, ServerSection } from './setting-sections';
+
+export function SettingsPane(): ReactNode {
+  return (
+    <Page>
+      <AgentsSection />
+      <ServerSection />
+      <AppSection />
+      <ToolsSection />
+      <AboutSection />
+    </Page>
+  );
+}
