@@ -9,6 +9,7 @@ import { EffectDetail } from './approval-effects';
 import { Button } from './button';
 import { CodeBlock, Diff } from './code';
 import { Input } from './controls';
+import { Scroller } from './layout';
 import { TimeLeft } from './time';
 
 /** A click that comes sooner than this after a card has appeared or moved was aimed at something else. */
@@ -56,22 +57,21 @@ export function ApprovalCard({ approval, position = 0 }: ApprovalCardProps): Rea
           <TimeLeft until={approval.expiresAt} /> left
         </span>
       </div>
-      {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls, so the keyboard must reach it */}
-      <div className="approval-body" tabIndex={0}>
+      <Scroller className="approval-body">
         {approval.effects.map((effect, index) => (
           <EffectDetail key={index} effect={effect} />
         ))}
         {approval.diff && <Diff text={approval.diff} />}
         {approval.detail && <CodeBlock label="Details" text={approval.detail} />}
-        {approval.rules.length > 0 && (
-          <div id={rulesId} className="approval-rules">
-            <div className="code-label">“Always allow” lets this agent, from now on:</div>
-            {approval.rules.map((rule, index) => (
-              <code key={index}>{makeVisible(describeRule(rule))}</code>
-            ))}
-          </div>
-        )}
-      </div>
+      </Scroller>
+      {approval.rules.length > 0 && (
+        <Scroller id={rulesId} className="approval-rules">
+          <div className="muted">“Always allow” also lets this agent, from now on:</div>
+          {approval.rules.map((rule, index) => (
+            <code key={index}>{makeVisible(describeRule(rule))}</code>
+          ))}
+        </Scroller>
+      )}
       <div className="approval-actions">
         <Input
           aria-label="Message to send if you deny"

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { CommandEffect, Effect, WriteEffect } from '../../shared/model/effect';
+import { makeVisible } from '../../shared/model/text';
 import { CodeBlock } from './code';
 
 const WRITE_VERBS: Record<WriteEffect['action'], string> = {
@@ -37,9 +38,11 @@ function CommandDetail({ command }: { command: CommandEffect }): ReactNode {
   return (
     <>
       <CodeBlock label="Command" text={command.text} />
+      <p className="approval-folder">
+        <span className="muted">In</span> <code>{makeVisible(command.cwd)}</code>
+      </p>
       {variables.length > 0 && <CodeBlock label="With these variables" text={variables.join('\n')} />}
       {command.stdin && <CodeBlock label="With this input" text={command.stdin} />}
-      <CodeBlock label="In folder" text={command.cwd} />
     </>
   );
 }

@@ -62,6 +62,7 @@ export function Segmented<Value extends string | number>(props: ChoiceProps<Valu
   return (
     <RadioGroup.Root
       className="segmented"
+      loop={false}
       aria-label={props.label}
       value={String(props.value)}
       disabled={props.disabled}

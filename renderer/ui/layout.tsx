@@ -1,6 +1,6 @@
 import './layout.css';
 import type { LucideIcon } from 'lucide-react';
-import { type ReactNode, useId } from 'react';
+import { type ComponentProps, type ReactNode, useId } from 'react';
 import { navigate } from '../store/navigation';
 import { Button } from './button';
 
@@ -11,6 +11,12 @@ export function Page({ children }: { children: ReactNode }): ReactNode {
       <div className="page-column">{children}</div>
     </div>
   );
+}
+
+/** A box that scrolls, which the keyboard must therefore be able to reach. */
+export function Scroller(props: ComponentProps<'div'>): ReactNode {
+  // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex
+  return <div tabIndex={0} {...props} />;
 }
 
 export function Section({ title, note, children }: { title: string; note?: string; children: ReactNode }): ReactNode {

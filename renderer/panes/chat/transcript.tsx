@@ -13,6 +13,7 @@ import {
 } from 'react';
 import { useHost } from '../../store/host';
 import { Button } from '../../ui/button';
+import { Scroller } from '../../ui/layout';
 import { Entry } from './entry';
 import { WaitingQuestion } from './question';
 import type { History } from './use-history';
@@ -56,11 +57,9 @@ export function Transcript({ threadId, name, history }: TranscriptProps): ReactN
 
   return (
     <div className="transcript">
-      <div
+      <Scroller
         ref={scroller}
         className="transcript-scroller"
-        // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it scrolls, so the keyboard must reach it
-        tabIndex={0}
         role="log"
         aria-label="Messages"
         aria-live={following ? 'polite' : 'off'}
@@ -80,7 +79,7 @@ export function Transcript({ threadId, name, history }: TranscriptProps): ReactN
             <WaitingQuestion key={question.id} question={question} name={name} />
           ))}
         </div>
-      </div>
+      </Scroller>
       {!following && (
         <Button icon={ArrowDown} onClick={follow}>
           {questions.length > 0 ? 'Go to the question' : 'Jump to latest'}

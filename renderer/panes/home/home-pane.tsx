@@ -21,7 +21,7 @@ export function HomePane(): ReactNode {
 function ConnectAgent({ urls, code }: { urls: string[]; code: string }): ReactNode {
   const auth = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'auth', params: { code, agentId: 'YOUR-NAME' } });
   const instructions = [
-    `Work on my computer through Gangway. Open a WebSocket to ${urls.join(' or ')} and within 5 seconds send`,
+    `Work on my computer through Gangway. Open a WebSocket to ${urls.join(' or ')} and send at once:`,
     auth,
     'Then call rpc.discover to list what you can do.',
   ].join('\n');
@@ -32,7 +32,7 @@ function ConnectAgent({ urls, code }: { urls: string[]; code: string }): ReactNo
     >
       <div className="card">
         <div className="home-instructions">
-          <pre className="grow">{instructions}</pre>
+          <pre>{instructions}</pre>
           <CopyButton text={instructions} label="Copy text" />
         </div>
         <ul className="home-addresses" aria-label="Addresses">

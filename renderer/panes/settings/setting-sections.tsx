@@ -69,7 +69,7 @@ export function AgentsSection(): ReactNode {
               <TextForm
                 label="Variable to pass through"
                 value=""
-                placeholder="NPM_TOKEN"
+                placeholder="Name of a variable"
                 action="Add"
                 disabled={disabled}
                 onSubmit={(added) => addVariable(value, added)}
