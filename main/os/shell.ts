@@ -1,0 +1,32 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+
+function findShell(): string {
+  if (process.platform === 'win32') return 'powershell.exe';
+  // Termux keeps its programs under $PREFIX, and the BSDs keep bash under /usr/local.
+  const places = [
+    '/bin',
+    '/usr/bin',
+    '/usr/local/bin',
+    '/run/current-system/sw/bin',
+    `${process.env.PREFIX ?? ''}/bin`,
+  ];
+  return places.map((folder) => join(folder, 'bash')).find((path) => existsSync(path)) ?? '/bin/sh';
+}
+
+/** Commands are judged as bash, so they run in bash, whatever the owner's own shell is. */
+export const COMMAND_SHELL: string = findShell();
+
+export const SHELL_IS_BASH: boolean = COMMAND_SHELL.endsWith('bash');
+
+/** The arguments with which `COMMAND_SHELL` runs one command line. */
+export function shellArguments(command: string): string[] {
+  if (process.platform === 'win32') {
+    // Encoded, since no quoting survives PowerShell's own command line; UTF-8, since the default is the code page.
+    const script = `$ProgressPreference='SilentlyContinue';$OutputEncoding=[Console]::OutputEncoding=[Text.UTF8Encoding]::new();${command}`;
+    const encoded = Buffer.from(script, 'utf16le').toString('base64');
+    return ['-NoProfile', '-NonInteractive', '-OutputFormat', 'Text', '-EncodedCommand', encoded];
+  }
+  // Without --norc, bash takes a socket on its input for a remote login and reads ~/.bashrc.
+  return SHELL_IS_BASH ? ['--norc', '-c', '--', command] : ['-c', command];
+}

@@ -1,0 +1,100 @@
+// The spawner: a small process that starts every other one. Forking the host itself would block it for
+// as long as ten commands take, and when the host dies, however it dies, this ends all that it started.
+import { once } from 'node:events';
+import type { Readable } from 'node:stream';
+import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
+import { killTree, trySignal } from '../process-tree';
+import { SPAWNER_ID, type Started, startProcess } from './process';
+import {
+  decode,
+  type Exit,
+  Frame,
+  type LaunchFailure,
+  type LaunchSpec,
+  markPrefix,
+  readFrames,
+  writeFrame,
+} from './protocol';
+import { startCommand } from './spare-shells';
+
+// Nothing announces the end of a process that is not our own child.
+const BACKGROUND_POLL_MS = 500;
+// A pipe holds at most this much, so anything further after an exit comes from a background child.
+const PIPE_BYTES = 1024 * 1024;
+
+const toHost = process.stdout;
+const running = new Map<number, Started>();
+toHost.setMaxListeners(0);
+
+function start(spec: LaunchSpec): ReturnType<typeof startCommand> {
+  if ('command' in spec) return startCommand(spec);
+  const program = startProcess(spec.file, spec.args, spec);
+  program.child.stdin?.end(spec.stdin);
+  return program;
+}
+
+/** Relays a child's output. The function returned settles when all that was written so far has been relayed. */
+function relay(id: number, outputs: Readable[]): () => Promise<void> {
+  let relayed = 0;
+  outputs.forEach((output, index) => {
+    output.on('error', () => {});
+    output.on('data', (chunk: Buffer) => {
+      relayed += chunk.length;
+      if (writeFrame(toHost, index === 0 ? Frame.stdout : Frame.stderr, id, chunk) || !toHost.writableNeedDrain) return;
+      output.pause();
+      toHost.once('drain', () => output.resume());
+    });
+  });
+  // A background child keeps the pipes open, so their end cannot be waited for: two quiet turns stand for it.
+  return async () => {
+    const limit = relayed + outputs.length * PIPE_BYTES;
+    for (let quietTurns = 0; quietTurns < 2 && relayed < limit && !outputs.every(isSpent);) {
+      const before = relayed;
+      const blocked = toHost.writableNeedDrain;
+      await (blocked ? once(toHost, 'drain') : nextTurn());
+      quietTurns = blocked || relayed > before ? 0 : quietTurns + 1;
+    }
+  };
+}
+
+function isSpent(output: Readable): boolean {
+  return output.readableEnded || output.destroyed;
+}
+
+async function supervise(id: number, spec: LaunchSpec): Promise<void> {
+  const started = start(spec);
+  const { child, outputs } = started;
+  const caughtUp = relay(id, outputs);
+  running.set(id, started);
+  if (child.pid !== undefined) writeFrame(toHost, Frame.started, id, child.pid);
+
+  const [exitCode, signal] = (await once(child, 'exit')) as [Exit['exitCode'], Exit['signal']];
+  await caughtUp();
+  const lingers = (): boolean => !outputs.every(isSpent) || trySignal(-Number(child.pid), 0);
+  writeFrame(toHost, Frame.exit, id, { exitCode, signal, lingering: lingers() } satisfies Exit);
+  started.afterExit?.();
+
+  while (lingers() && running.has(id)) await delay(BACKGROUND_POLL_MS);
+  for (const output of outputs) output.destroy();
+  writeFrame(toHost, Frame.gone, id);
+}
+
+function shutDown(): never {
+  for (const started of running.values()) started.kill();
+  killTree(({ mark }) => mark.startsWith(markPrefix(SPAWNER_ID)));
+  process.exit(0);
+}
+
+readFrames(process.stdin, (type, id, payload) => {
+  if (type === Frame.stop) {
+    running.get(id)?.kill();
+    running.delete(id);
+    return;
+  }
+  supervise(id, decode<LaunchSpec>(payload))
+    .catch(({ code, message }: LaunchFailure) => writeFrame(toHost, Frame.failed, id, { code, message }))
+    .finally(() => running.delete(id));
+});
+process.stdin.on('end', shutDown).on('error', shutDown);
+toHost.on('error', shutDown);
+process.on('SIGTERM', shutDown);

@@ -1,0 +1,54 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { closeSync } from 'node:fs';
+import { Socket } from 'node:net';
+import type { Readable } from 'node:stream';
+import { killGroup, killTree, MARK_VARIABLE } from '../process-tree';
+import { takePipe } from './pipes';
+import { type LaunchSpec, markPrefix } from './protocol';
+
+/** Given by the host, which uses it to find this spawner's processes even after it has died. */
+export const SPAWNER_ID: string = process.argv[2] ?? '';
+
+export interface Started {
+  child: ChildProcess;
+  /** Standard output, then standard error. */
+  outputs: Readable[];
+  /** Ends it and all that it started. */
+  kill(): void;
+}
+
+let count = 0;
+
+/** Starts a process as the leader of its own session, marked as its owner's. A shell may start anything. */
+export function startProcess(file: string, args: string[], spec: LaunchSpec): Started {
+  const isShell = 'command' in spec;
+  const mark = markPrefix(SPAWNER_ID, spec.owner) + ++count;
+  const pipes = isShell && process.platform === 'linux' ? [takePipe(), takePipe()] : [];
+  const ownOutputs = pipes.map(({ read }) => new Socket({ fd: read, readable: true, writable: false }));
+  try {
+    const child = spawn(file, args, {
+      cwd: spec.cwd,
+      env: { ...spec.env, [MARK_VARIABLE]: mark },
+      stdio: [
+        isShell || spec.stdin !== undefined ? 'pipe' : 'ignore',
+        pipes[0]?.write ?? 'pipe',
+        pipes[1]?.write ?? 'pipe',
+      ],
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+    });
+    // A program need not read its input.
+    child.stdin?.on('error', () => {});
+    return {
+      child,
+      outputs: [...ownOutputs, child.stdout, child.stderr].filter((output) => output !== null),
+      kill() {
+        if (child.pid === undefined) return;
+        if (isShell) killTree((entry) => entry.group === child.pid || entry.mark === mark);
+        killGroup(child.pid);
+      },
+    };
+  } finally {
+    for (const { write } of pipes) closeSync(write);
+  }
+}

@@ -1,0 +1,77 @@
+import type { Readable, Writable } from 'node:stream';
+
+export type Environment = Readonly<Record<string, string>>;
+
+export type LaunchSpec = {
+  /** Whose process this is: an agent's id, or `host`. */
+  owner: string;
+  cwd: string;
+  env: Environment;
+  stdin?: string;
+} & ({ file: string; args: string[] } | { command: string });
+
+export interface Exit {
+  exitCode: number | null;
+  signal: NodeJS.Signals | null;
+  /** It left children running in the background. */
+  lingering: boolean;
+}
+
+export interface LaunchFailure {
+  code?: string;
+  message: string;
+}
+
+/**
+ * The host sends `start` and `stop`. For each child the spawner answers `failed`, or else `started`, output,
+ * `exit`, any output of background children, and `gone` once those have ended too.
+ */
+export const Frame = { start: 1, stop: 2, failed: 3, started: 4, stdout: 5, stderr: 6, exit: 7, gone: 8 } as const;
+
+export type Frame = (typeof Frame)[keyof typeof Frame];
+
+// One byte of type, then the child's id and the payload's length in four each.
+const HEADER_BYTES = 9;
+
+/** Output goes as it is; any other payload as JSON. False when the reader has fallen behind. */
+export function writeFrame(stream: Writable, type: Frame, id: number, value: unknown = null): boolean {
+  const payload = Buffer.isBuffer(value) ? value : Buffer.from(JSON.stringify(value));
+  const header = Buffer.allocUnsafe(HEADER_BYTES);
+  header.writeUInt8(type, 0);
+  header.writeUInt32LE(id, 1);
+  header.writeUInt32LE(payload.length, 5);
+  stream.cork();
+  stream.write(header);
+  const hasRoom = stream.write(payload);
+  stream.uncork();
+  return hasRoom;
+}
+
+export function readFrames(stream: Readable, onFrame: (type: Frame, id: number, payload: Buffer) => void): void {
+  let chunks: Buffer[] = [];
+  let held = 0;
+  let needed = HEADER_BYTES;
+  stream.on('data', (chunk: Buffer) => {
+    chunks.push(chunk);
+    held += chunk.length;
+    if (held < needed) return;
+    let rest = chunks.length === 1 ? chunk : Buffer.concat(chunks, held);
+    for (;;) {
+      needed = HEADER_BYTES + (rest.length < HEADER_BYTES ? 0 : rest.readUInt32LE(5));
+      if (rest.length < needed) break;
+      onFrame(rest.readUInt8(0) as Frame, rest.readUInt32LE(1), rest.subarray(HEADER_BYTES, needed));
+      rest = rest.subarray(needed);
+    }
+    chunks = rest.length > 0 ? [rest] : [];
+    held = rest.length;
+  });
+}
+
+export function decode<Value>(payload: Buffer): Value {
+  return JSON.parse(payload.toString()) as Value;
+}
+
+/** How the mark of every process that `owner` starts through one spawner begins. */
+export function markPrefix(spawnerId: string, owner?: string): string {
+  return owner === undefined ? `${spawnerId}:` : `${spawnerId}:${owner}:`;
+}
