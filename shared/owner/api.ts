@@ -76,4 +76,4 @@ type Api = typeof ownerApi;
 export type OwnerMethod = keyof Api;
 export type OwnerParams<Name extends OwnerMethod> = z.input<Api[Name]['params']>;
 export type ParsedOwnerParams<Name extends OwnerMethod> = z.output<Api[Name]['params']>;
-export type OwnerResult<Name extends OwnerMethod> = Required<Api[Name]>['result'];
+export type OwnerResult<Name extends OwnerMethod> = ReturnType<NonNullable<Api[Name]['result']>>;

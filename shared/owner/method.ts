@@ -3,7 +3,7 @@ import { z } from 'zod';
 /** Parameters are checked at run time. Results come from our own host, so `result` is only a type. */
 export interface MethodContract<Params extends z.ZodType, Result> {
   params: Params;
-  result?: Result;
+  result?(): Result;
 }
 
 export const none = z.object({});

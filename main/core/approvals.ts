@@ -1,0 +1,90 @@
+import { randomUUID } from 'node:crypto';
+import type { Approval, ApprovalAnswer } from '../../shared/model/approval';
+import { failure, invalidParam, refusal } from '../../shared/rpc/errors';
+import type { Caller } from './caller';
+import type { Events } from './events';
+import type { Notices } from './notices';
+import { rulesFor } from './rules';
+import { waitUntil } from './signals';
+
+export type ApprovalRequest = Pick<Approval, 'method' | 'summary' | 'effects' | 'diff' | 'detail'>;
+
+interface Reply {
+  answer: ApprovalAnswer;
+  message?: string;
+}
+
+const APPROVAL_LIFE_MS = 5 * 60_000;
+// Well above what an agent working in parallel asks at once.
+const MAX_WAITING_PER_AGENT = 50;
+
+const NOBODY_TO_ASK =
+  "This needs the owner's approval, and nobody is there to ask. The owner can open the tray app or the panel " +
+  '("gangway open"), or start Gangway with --allow-shell (for commands) or --mode full-access.';
+
+/** The one queue of calls that wait for the owner. */
+export class Approvals {
+  private readonly waiting = new Map<string, { approval: Approval; settle(reply: Reply): void }>();
+
+  constructor(
+    private readonly events: Events,
+    private readonly notices: Notices,
+  ) {}
+
+  /** Resolves on a yes. Rejects on a no, on expiry, when the caller goes, or at once if nobody can be asked. */
+  async ask(caller: Caller, request: ApprovalRequest): Promise<void> {
+    if (!this.events.attended) throw refusal('nobody_to_ask', NOBODY_TO_ASK);
+    if (
+      this.events.state.approvals.filter(({ agentId }) => agentId === caller.agentId).length >= MAX_WAITING_PER_AGENT
+    ) {
+      throw refusal('too_many_approvals', `${MAX_WAITING_PER_AGENT} of your calls already wait for the owner.`);
+    }
+    const createdAt = Date.now();
+    const approval: Approval = {
+      ...request,
+      id: randomUUID(),
+      agentId: caller.agentId,
+      agentLabel: caller.label,
+      rules: rulesFor(request.effects),
+      createdAt,
+      expiresAt: createdAt + APPROVAL_LIFE_MS,
+    };
+    const reply = await waitUntil<Reply>(APPROVAL_LIFE_MS, caller.signal, (settle) => this.post(approval, settle));
+    if (!reply) throw refusal('expired', 'The owner did not answer within five minutes. Nothing was done.');
+    if (reply.answer === 'no')
+      throw refusal('denied', `The owner said no${reply.message ? `: ${reply.message}` : '.'}`);
+    if (reply.answer === 'always') caller.saveRules(approval.rules);
+  }
+
+  /** The first answer wins. */
+  answer(id: string, reply: Reply): void {
+    const waiting = this.waiting.get(id);
+    // Timers stand still while the computer sleeps, but the clock does not.
+    if (!waiting || Date.now() > waiting.approval.expiresAt) {
+      throw failure('not_waiting', 'That request is no longer waiting, so this answer changed nothing.');
+    }
+    if (reply.answer === 'always' && waiting.approval.rules.length === 0) {
+      throw invalidParam('answer', 'no rule can be saved for this request');
+    }
+    waiting.settle(reply);
+  }
+
+  private post(approval: Approval, settle: (reply: Reply) => void): () => void {
+    this.waiting.set(approval.id, { approval, settle });
+    this.publish();
+    void this.notices.show(`approval ${approval.agentId}`, {
+      title: `${approval.agentLabel} needs your approval`,
+      body: approval.summary,
+      urgency: 'normal',
+      destination: { pane: 'permissions', id: approval.agentId },
+    });
+    return () => {
+      this.waiting.delete(approval.id);
+      this.publish();
+    };
+  }
+
+  private publish(): void {
+    this.events.set({ approvals: [...this.waiting.values()].map(({ approval }) => approval) });
+  }
+}

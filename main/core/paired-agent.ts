@@ -1,0 +1,193 @@
+import type { Agent, Progress } from '../../shared/model/agent';
+import { isNarrower, type Mode } from '../../shared/model/mode';
+import type { Rule } from '../../shared/model/rule';
+import { failure, refusal } from '../../shared/rpc/errors';
+import type { AgentStore, Grants, Pairing, StoredAgent } from '../store/agents';
+import type { Caller, CallerSource, Overlay } from './caller';
+import type { Events } from './events';
+import { includesRule } from './rules';
+import { childOf } from './signals';
+import { Workspace } from './workspace';
+
+export interface AgentContext {
+  store: AgentStore;
+  events: Events;
+  dataFolder: string;
+  standingShell: boolean;
+  /** The root of the signal tree. */
+  signal: AbortSignal;
+}
+
+/** One open connection of an agent. */
+export interface AgentConnection {
+  agentId: string;
+  label: string;
+  caller: CallerSource;
+  /** Aborted by `close`, by revoking the agent, and when the host closes. */
+  signal: AbortSignal;
+  close(): void;
+}
+
+const NO_OVERLAY: Overlay = {};
+
+/**
+ * One agent's rights and live state. Anyone who holds the code can join it by its label,
+ * so whatever would give them more than a fresh agent has is kept by pairing.
+ */
+export class PairedAgent {
+  private readonly life: AbortController;
+  private readonly overlays = new Map<number, Overlay>();
+  private latestOverlay = NO_OVERLAY;
+  private connections = 0;
+  private connectedAt: number | null = null;
+  private progress: Progress | null = null;
+  private fullAccessTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly stored: StoredAgent,
+    private readonly context: AgentContext,
+  ) {
+    this.life = childOf(context.signal);
+    this.life.signal.addEventListener('abort', () => clearTimeout(this.fullAccessTimer));
+    this.watchFullAccess();
+  }
+
+  get id(): string {
+    return this.stored.id;
+  }
+
+  get mode(): Mode {
+    const { mode, fullAccessUntil } = this.stored.grants;
+    if (mode === 'full-access' && Date.now() >= (fullAccessUntil ?? 0)) return 'auto';
+    return mode ?? this.context.events.state.defaultMode;
+  }
+
+  view(): Agent {
+    const { id, label, pairedAt, grants, rules } = this.stored;
+    const { mode, connectedAt, progress } = this;
+    return {
+      id,
+      label,
+      pairedAt,
+      connectedAt,
+      mode,
+      fullAccessUntil: mode === 'full-access' ? grants.fullAccessUntil : null,
+      workspace: grants.workspace,
+      folders: grants.folders,
+      rules: rules.map(({ id, rule, createdAt }) => ({ id, rule, createdAt })),
+      progress,
+    };
+  }
+
+  publish(): void {
+    if (!this.life.signal.aborted) this.context.events.publish({ type: 'agent', agent: this.view() });
+  }
+
+  addPairing(tokenHash: string): Pairing {
+    const pairing = this.context.store.addPairing(this.id, tokenHash);
+    if (this.latestOverlay !== NO_OVERLAY) this.overlays.set(pairing.id, this.latestOverlay);
+    return pairing;
+  }
+
+  connect(pairing: Pairing): AgentConnection {
+    const connection = childOf(this.life.signal);
+    const { signal } = connection;
+    if (this.connections++ === 0) this.connectedAt = Date.now();
+    this.publish();
+    signal.addEventListener('abort', () => {
+      if (--this.connections > 0) return;
+      this.connectedAt = this.progress = null;
+      this.publish();
+    });
+    return {
+      agentId: this.id,
+      label: this.stored.label,
+      signal,
+      caller: () => this.caller(pairing, signal),
+      close: () => connection.abort(failure('cancelled', 'The connection closed before the call finished.')),
+    };
+  }
+
+  setProgress(progress: Progress): void {
+    this.progress = progress;
+    this.publish();
+  }
+
+  grant(changes: Partial<Grants>): void {
+    const grants = { ...this.stored.grants, ...changes, throughPairing: this.context.store.newestPairingId(this.id) };
+    this.context.store.setGrants(this.id, grants);
+    this.stored.grants = grants;
+    this.watchFullAccess();
+    this.publish();
+  }
+
+  removeRule(ruleId: number): void {
+    this.context.store.removeRule(this.id, ruleId);
+    this.stored.rules = this.stored.rules.filter(({ id }) => id !== ruleId);
+    this.publish();
+  }
+
+  revoke(): void {
+    this.context.store.remove(this.id);
+    this.life.abort(refusal('revoked', 'The owner has revoked this agent.'));
+    this.context.events.publish({ type: 'agent-removed', id: this.id });
+  }
+
+  workspaceOf(pairing: Pairing): Workspace {
+    const { events, dataFolder } = this.context;
+    const grants = this.isGranted(pairing) ? this.stored.grants : undefined;
+    return new Workspace(grants?.workspace ?? events.state.workspace, grants?.folders ?? [], dataFolder);
+  }
+
+  private isGranted(pairing: Pairing): boolean {
+    return pairing.id <= this.stored.grants.throughPairing;
+  }
+
+  private caller(pairing: Pairing, signal: AbortSignal): Caller {
+    const { events, standingShell } = this.context;
+    const { defaultMode, settings } = events.state;
+    const { mode } = this;
+    return {
+      agentId: this.id,
+      label: this.stored.label,
+      workspace: this.workspaceOf(pairing),
+      permissions: {
+        mode: this.isGranted(pairing) || isNarrower(mode, defaultMode) ? mode : defaultMode,
+        allowShell: settings.allowShell,
+        allowWrite: settings.allowWrite,
+        standingShell,
+        rules: this.rulesOf(pairing),
+      },
+      env: this.overlays.get(pairing.id) ?? NO_OVERLAY,
+      signal,
+      lifetime: this.life.signal,
+      setEnv: (name, value) => {
+        this.latestOverlay = { ...this.overlays.get(pairing.id), [name]: value };
+        this.overlays.set(pairing.id, this.latestOverlay);
+      },
+      saveRules: (rules) => this.saveRules(pairing, rules),
+    };
+  }
+
+  private rulesOf(pairing: Pairing): Rule[] {
+    return this.stored.rules.filter(({ pairingId }) => pairingId === pairing.id).map(({ rule }) => rule);
+  }
+
+  private saveRules(pairing: Pairing, rules: Rule[]): void {
+    for (const rule of rules) {
+      if (!includesRule(this.rulesOf(pairing), rule)) this.stored.rules.push(this.context.store.addRule(pairing, rule));
+    }
+    this.publish();
+  }
+
+  /** `mode` goes by the clock. This only tells the owner's views when it has changed. */
+  private watchFullAccess(): void {
+    clearTimeout(this.fullAccessTimer);
+    const left = (this.stored.grants.fullAccessUntil ?? 0) - Date.now();
+    if (left <= 0) return;
+    this.fullAccessTimer = setTimeout(() => {
+      this.watchFullAccess();
+      this.publish();
+    }, left);
+  }
+}

@@ -1,0 +1,146 @@
+import type { Effect } from '../../shared/model/effect';
+import type { Decision } from '../../shared/model/log';
+import { clip } from '../../shared/model/text';
+import { ErrorCode, failure, refusal, RpcError } from '../../shared/rpc/errors';
+import { parseParams } from '../../shared/rpc/params';
+import { toRpcError } from '../os/errno';
+import type { ApprovalRequest, Approvals } from './approvals';
+import type { Caller, CallerSource } from './caller';
+import type { Events } from './events';
+import type { Log, LogRecord } from './log';
+import { decide } from './policy';
+import type { Secrets } from './secrets';
+import type { Plan, Tool } from './tool';
+
+export interface PipelineParts {
+  events: Events;
+  approvals: Approvals;
+  log: Log;
+  secrets: Secrets;
+}
+
+/** What a door needs of the pipeline. */
+export interface Gate {
+  /** Rejects only with an `RpcError`. */
+  call(source: CallerSource, method: string, params: unknown): Promise<unknown>;
+}
+
+// A file that changes under every approval must not keep the owner answering for ever.
+const MAX_ASKS = 3;
+
+function revealsSecret(effect: Effect): boolean {
+  return effect.kind === 'read' && effect.secret;
+}
+
+function changesSomething(effect: Effect): boolean {
+  return effect.kind === 'command' ? !effect.readOnly : effect.kind !== 'read';
+}
+
+/** Every call from every door goes this way: validate, plan, decide, ask, run, redact, log. */
+export class Pipeline<Services extends PipelineParts> implements Gate {
+  private readonly tools: Map<string, Tool<Services>>;
+  private inFlight = 0;
+  private onIdle: (() => void) | undefined;
+
+  constructor(
+    tools: readonly Tool<Services>[],
+    private readonly services: Services,
+  ) {
+    this.tools = new Map(tools.map((tool) => [tool.name, tool]));
+  }
+
+  async call(source: CallerSource, method: string, params: unknown): Promise<unknown> {
+    const tool = this.tools.get(method);
+    if (!tool) {
+      throw new RpcError(ErrorCode.methodNotFound, 'method_not_found', `Method not found: ${clip(method, 100)}`);
+    }
+    const { log, secrets } = this.services;
+    const caller = source();
+    caller.signal.throwIfAborted();
+    const record = log.begin(caller, method, params);
+    this.inFlight++;
+    try {
+      const plan = await this.authorise(tool, parseParams(tool.params, params), caller, source, record);
+      if (plan.effects.some(changesSomething)) log.commit(record);
+      else log.note(record);
+      const result = await plan.run();
+      // Whoever was allowed to read a secret file gets it as it is. The log gets none of it.
+      const revealed = plan.effects.some(revealsSecret);
+      if (plan.record && !revealed) Object.assign(record, plan.record(result));
+      log.finish(record, 'ok');
+      return revealed ? result : secrets.mask(result);
+    } catch (thrown) {
+      const { code, reason, message } = toRpcError(caller.signal.aborted ? caller.signal.reason : thrown);
+      record.error = message;
+      record.decision = decisionAfter(record.decision, code, reason);
+      log.finish(record, 'error');
+      throw new RpcError(code, reason, secrets.maskText(message));
+    } finally {
+      if (--this.inFlight === 0) this.onIdle?.();
+    }
+  }
+
+  /** Settles when no call is in flight. Abort them first. */
+  idle(): Promise<void> {
+    return this.inFlight === 0 ? Promise.resolve() : new Promise((resolve) => (this.onIdle = resolve));
+  }
+
+  /** Returns a plan that may run now. After a wait it plans again, and a yes holds only for what the owner saw. */
+  private async authorise(
+    tool: Tool<Services>,
+    params: unknown,
+    caller: Caller,
+    source: CallerSource,
+    record: LogRecord,
+  ): Promise<Plan<unknown>> {
+    const { events, approvals, log } = this.services;
+    let approved: string | undefined;
+    for (let asks = 0; ; asks++, caller = source()) {
+      const plan = await tool.plan(params, caller, this.services);
+      record.summary = plan.summary;
+      record.params = plan.loggedParams ?? record.params;
+      caller.signal.throwIfAborted();
+      if (events.state.paused && !tool.talks) {
+        throw refusal(
+          'paused',
+          'The owner has paused all agents. Nothing was done. You can still use the agent.* methods.',
+        );
+      }
+      const verdict = decide(plan.effects, caller.permissions);
+      if (verdict.kind === 'refuse') throw verdict.error;
+      if (verdict.kind === 'allow') {
+        record.decision = approved ? 'approved' : verdict.byRule ? 'rule' : 'allowed';
+        return plan;
+      }
+
+      const request = await requestFor(tool.name, plan, verdict.effects);
+      const seen = JSON.stringify(request);
+      if (seen === approved) return plan;
+      if (asks === MAX_ASKS)
+        throw failure('changed', 'What this call would touch kept changing while the owner was asked.');
+      record.decision = 'waiting';
+      log.note(record);
+      await approvals.ask(caller, request);
+      record.decision = 'approved';
+      approved = seen;
+    }
+  }
+}
+
+async function requestFor(method: string, plan: Plan<unknown>, effects: Effect[]): Promise<ApprovalRequest> {
+  const request = { method, summary: plan.summary, effects };
+  try {
+    return { ...request, ...(await plan.preview?.()) };
+  } catch (error) {
+    // A call that is bound to fail is not worth the owner's time, unless its failing would tell of a secret.
+    if (effects.some(revealsSecret)) return request;
+    throw error;
+  }
+}
+
+function decisionAfter(sofar: Decision, code: ErrorCode, reason: string): Decision {
+  if (reason === 'denied') return 'denied';
+  if (reason === 'expired') return 'expired';
+  if (code === ErrorCode.refused || code === ErrorCode.capabilityDisabled) return 'refused';
+  return sofar === 'waiting' ? 'expired' : sofar;
+}

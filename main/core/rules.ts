@@ -1,0 +1,39 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Effect } from '../../shared/model/effect';
+import type { Rule } from '../../shared/model/rule';
+import { commandIsCovered, rulesForCommand } from './command/rules';
+
+function rulesForEffect(effect: Effect): Rule[] {
+  switch (effect.kind) {
+    case 'read':
+      return [{ kind: 'read', path: effect.path }];
+    case 'write':
+      // Leave to change a file is not leave to delete it, or to commit.
+      return effect.action === 'write' ? [{ kind: 'write', path: effect.path }] : [];
+    case 'command':
+      return rulesForCommand(effect);
+    case 'network':
+      return [{ kind: 'host', host: effect.host }];
+    case 'clipboard':
+      return [{ kind: 'clipboard', action: effect.action }];
+    case 'signal':
+      // A process id means something else tomorrow.
+      return [];
+  }
+}
+
+export function includesRule(rules: readonly Rule[], wanted: Rule): boolean {
+  return rules.some((rule) => isDeepStrictEqual(rule, wanted));
+}
+
+/** What "always" would save for these effects. Empty unless it would cover them all. */
+export function rulesFor(effects: Effect[]): Rule[] {
+  const each = effects.map(rulesForEffect);
+  return each.some((rules) => rules.length === 0) ? [] : each.flat();
+}
+
+export function isCovered(effect: Effect, rules: readonly Rule[]): boolean {
+  if (effect.kind === 'command') return commandIsCovered(effect, rules);
+  const [needed] = rulesForEffect(effect);
+  return needed !== undefined && includesRule(rules, needed);
+}

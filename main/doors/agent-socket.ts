@@ -1,0 +1,103 @@
+import type { Duplex } from 'node:stream';
+import type { z } from 'zod';
+import type { WebSocket } from 'ws';
+import { oneLine } from '../../shared/model/text';
+import { ErrorCode, RpcError } from '../../shared/rpc/errors';
+import { CloseCode, handshake } from '../../shared/rpc/handshake';
+import { parseParams } from '../../shared/rpc/params';
+import type { AgentConnection } from '../core/paired-agent';
+import type { DoorParts } from './door';
+import { answer } from './json-rpc';
+import { MessagePump } from './message-pump';
+
+const AUTH_DEADLINE_MS = 5000;
+// Counted on the wire, so that a stranger cannot make the host hold a large message at all.
+const MAX_BYTES_BEFORE_AUTH = 64 * 1024;
+// A peer that will not answer a close is not waited for.
+const CLOSE_GRACE_MS = 1000;
+const MAX_LABEL = 64;
+
+/** One WebSocket on the agents' port: a stranger's until `auth` succeeds, then an agent's. */
+export class AgentSocket {
+  readonly closed: Promise<void>;
+  private connection: AgentConnection | null = null;
+  private deadline = setTimeout(() => this.close(CloseCode.noAuth, 'auth timeout'), AUTH_DEADLINE_MS);
+  private bytesBeforeAuth = 0;
+
+  constructor(
+    private readonly socket: WebSocket,
+    private readonly stream: Duplex,
+    private readonly parts: DoorParts,
+  ) {
+    new MessagePump(socket, stream, (message) => answer(message, this.dispatch));
+    stream.on('data', this.countBytes);
+    // ws answers a bad or oversized frame with the right close code by itself.
+    socket.on('error', () => {});
+    this.closed = new Promise((resolve) => {
+      socket.once('close', () => {
+        clearTimeout(this.deadline);
+        this.connection?.close();
+        resolve();
+      });
+    });
+  }
+
+  close(code: number, reason: string): void {
+    this.socket.close(code, reason);
+    this.connection?.close();
+    clearTimeout(this.deadline);
+    this.deadline = setTimeout(() => this.socket.terminate(), CLOSE_GRACE_MS).unref();
+  }
+
+  private readonly countBytes = (chunk: Buffer): void => {
+    this.bytesBeforeAuth += chunk.length;
+    if (this.connection || this.bytesBeforeAuth <= MAX_BYTES_BEFORE_AUTH) return;
+    this.stream.off('data', this.countBytes);
+    this.close(CloseCode.tooLarge, 'too much data before auth');
+    this.socket.pause();
+  };
+
+  private readonly dispatch = (method: string, params: unknown): unknown => {
+    if (method === 'ping') return { pong: true, serverTime: Date.now(), serverId: this.parts.serverId };
+    if (method === 'auth' && this.socket.readyState === this.socket.OPEN) return this.authenticate(params);
+    if (this.connection) return this.parts.gate.call(this.connection.caller, method, params);
+    throw new RpcError(ErrorCode.unauthorized, 'not_authenticated', 'Not authenticated. Send an "auth" request first.');
+  };
+
+  private authenticate(params: unknown): z.output<typeof handshake.auth.result> {
+    const { code, token: held, agentId, events } = parseParams(handshake.auth.params, params);
+    const { agents, serverId } = this.parts;
+    if (!held && !code)
+      throw new RpcError(ErrorCode.unauthorized, 'wrong_code', 'Give the pairing "code", or your "token".');
+    const { connection, token } = held
+      ? { connection: agents.resume(held), token: held }
+      : agents.pair(String(code), oneLine(agentId?.trim() ?? '', MAX_LABEL) || undefined);
+
+    clearTimeout(this.deadline);
+    this.stream.off('data', this.countBytes);
+    this.connection?.close();
+    this.connection = connection;
+    connection.signal.addEventListener('abort', () => {
+      if ((connection.signal.reason as RpcError).reason === 'revoked')
+        this.close(CloseCode.revoked, 'revoked by the owner');
+    });
+    if (events) this.pushEvents(connection);
+    return { ok: true, agentId: connection.label, serverId, token };
+  }
+
+  private pushEvents({ agentId, signal }: AgentConnection): void {
+    const { chat } = this.parts;
+    const deliver = (): void => {
+      if (signal.aborted || this.socket.readyState !== this.socket.OPEN) return;
+      const messages = chat.takeInbox(agentId);
+      if (messages.length > 0) this.notify('agent.inbox', { messages });
+    };
+    signal.addEventListener('abort', chat.watchInbox(agentId, deliver));
+    // After the reply to `auth`, which clients expect first.
+    setImmediate(deliver);
+  }
+
+  private notify(method: string, params: unknown): void {
+    this.socket.send(JSON.stringify({ jsonrpc: '2.0', method, params }));
+  }
+}

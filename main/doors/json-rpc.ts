@@ -1,0 +1,69 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { ErrorCode, failure, messageOf, RpcError } from '../../shared/rpc/errors';
+import { toRpcError } from '../os/errno';
+
+export type Dispatch = (method: string, params: unknown) => unknown;
+
+type Id = string | number | null;
+
+const MAX_BATCH_CALLS = 1000;
+const MAX_BATCH_REPLY = 64 * 1024 * 1024;
+
+function errorReply(id: Id, error: RpcError): string {
+  return JSON.stringify({ jsonrpc: '2.0', id, error: error.toWire() });
+}
+
+function invalidRequest(id: Id, why: string): string {
+  return errorReply(id, new RpcError(ErrorCode.invalidRequest, 'invalid_request', `Invalid Request: ${why}`));
+}
+
+function isId(id: unknown): id is Id {
+  return typeof id === 'string' || typeof id === 'number' || id === null;
+}
+
+async function answerOne(request: unknown, dispatch: Dispatch): Promise<string | undefined> {
+  if (typeof request !== 'object' || request === null) return invalidRequest(null, 'a request is a JSON object');
+  const { jsonrpc, id, method, params } = request as Record<string, unknown>;
+  if (id !== undefined && !isId(id)) return invalidRequest(null, '"id" must be a string or a number');
+  if (jsonrpc !== '2.0') return invalidRequest(id ?? null, '"jsonrpc" must be "2.0"');
+  if (typeof method !== 'string') return invalidRequest(id ?? null, '"method" must be a string');
+  try {
+    // Some clients send an empty list for "no parameters".
+    const result = await dispatch(method, Array.isArray(params) && params.length === 0 ? undefined : params);
+    return id === undefined ? undefined : JSON.stringify({ jsonrpc: '2.0', id, result });
+  } catch (error) {
+    return id === undefined ? undefined : errorReply(id, toRpcError(error));
+  }
+}
+
+function refuseOversized(): never {
+  throw failure('too_large', 'Not run: the replies to this batch had already passed 64 MiB. Send it by itself.');
+}
+
+/** In order, so that a batch may pair, write and then read. */
+async function answerBatch(requests: unknown[], dispatch: Dispatch): Promise<string | undefined> {
+  if (requests.length === 0) return invalidRequest(null, 'a batch must not be empty');
+  if (requests.length > MAX_BATCH_CALLS) return invalidRequest(null, `a batch holds at most ${MAX_BATCH_CALLS} calls`);
+  const replies: string[] = [];
+  let size = 0;
+  for (const request of requests) {
+    const reply = await answerOne(request, size > MAX_BATCH_REPLY ? refuseOversized : dispatch);
+    if (reply !== undefined) replies.push(reply);
+    size += reply?.length ?? 0;
+    await nextTurn();
+  }
+  return replies.length > 0 ? `[${replies.join(',')}]` : undefined;
+}
+
+/** Answers one JSON-RPC 2.0 message. Gives undefined where the standard wants no reply, and never rejects. */
+export function answer(message: string, dispatch: Dispatch): Promise<string | undefined> {
+  let parsed: unknown;
+  try {
+    parsed = JSON.parse(message);
+  } catch (error) {
+    return Promise.resolve(
+      errorReply(null, new RpcError(ErrorCode.parse, 'parse_error', `Parse error: ${messageOf(error)}`)),
+    );
+  }
+  return Array.isArray(parsed) ? answerBatch(parsed, dispatch) : answerOne(parsed, dispatch);
+}

@@ -1,0 +1,62 @@
+import type { Duplex } from 'node:stream';
+import type { WebSocket } from 'ws';
+
+// Past either limit the socket is simply not read, so a client that floods or stops reading slows only itself.
+const MAX_IN_FLIGHT = 256;
+const MAX_UNSENT_BYTES = 8 * 1024 * 1024;
+// How long one connection's backlog may hold the event loop before others get a turn.
+const SLICE_MS = 2;
+
+/** Feeds a socket's messages to `handle` in order and concurrently, within bounds of memory and fairness. */
+export class MessagePump {
+  private readonly queue: Buffer[] = [];
+  private inFlight = 0;
+  private pumping = false;
+
+  constructor(
+    private readonly socket: WebSocket,
+    private readonly stream: Duplex,
+    private readonly handle: (message: string) => Promise<string | undefined>,
+  ) {
+    socket.on('message', (data: Buffer) => {
+      this.queue.push(data);
+      this.wake();
+    });
+    stream.on('drain', () => this.wake());
+  }
+
+  private wake(): void {
+    if (this.pumping) return;
+    this.pumping = true;
+    // The replies of one slice leave in one write.
+    this.stream.cork();
+    this.step(performance.now());
+  }
+
+  private step(sliceStart: number): void {
+    const full = this.inFlight >= MAX_IN_FLIGHT || this.socket.bufferedAmount > MAX_UNSENT_BYTES;
+    const message = full ? undefined : this.queue.shift();
+    if (!message) return this.rest();
+    this.inFlight++;
+    void this.handle(message.toString()).then((reply) => {
+      this.inFlight--;
+      if (reply !== undefined) this.socket.send(reply);
+      if (this.queue.length > 0) this.wake();
+    });
+    // A tick queued from a microtask runs after all of them, by when a call that waits for nothing has replied.
+    queueMicrotask(() =>
+      process.nextTick(() => {
+        if (this.queue.length === 0 || performance.now() - sliceStart < SLICE_MS) return this.step(sliceStart);
+        this.rest();
+        setImmediate(() => this.wake());
+      }),
+    );
+  }
+
+  private rest(): void {
+    this.pumping = false;
+    this.stream.uncork();
+    if (this.queue.length > 0) this.socket.pause();
+    else if (this.socket.isPaused) this.socket.resume();
+  }
+}

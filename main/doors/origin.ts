@@ -1,0 +1,20 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { isIP } from 'node:net';
+import { hostname } from 'node:os';
+
+/** A name that a web page's author cannot point at this machine. */
+function isOwnName(name: string): boolean {
+  const machine = hostname().toLowerCase();
+  return isIP(name.replace(/^\[|\]$/g, '')) !== 0 || ['localhost', machine, `${machine}.local`].includes(name);
+}
+
+/**
+ * Keeps web pages out. Browsers always say where a page came from; some other clients name the server itself.
+ * Agreeing with `Host` is not enough, since a page's own name can be made to resolve here.
+ */
+export function originIsAllowed({ origin, host }: IncomingHttpHeaders, allowed: readonly string[]): boolean {
+  if (origin === undefined) return true;
+  if (!URL.canParse(origin)) return false;
+  const url = new URL(origin);
+  return allowed.includes(url.origin) || (url.host === host?.toLowerCase() && isOwnName(url.hostname));
+}

@@ -1,0 +1,138 @@
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { join } from 'node:path';
+import type { OwnerClient } from '../shared/owner/client';
+import type { FromHost } from '../shared/owner/wire';
+import { failure } from '../shared/rpc/errors';
+import { VERSION } from '../shared/version';
+import { Agents } from './core/agents';
+import { Approvals } from './core/approvals';
+import { Chat } from './core/chat';
+import { Configuration, type RunOptions } from './core/configuration';
+import { Environments } from './core/environment';
+import { Events } from './core/events';
+import { Log } from './core/log';
+import { Notices, type Notifier } from './core/notices';
+import { PairingCode } from './core/pairing-code';
+import { Pipeline } from './core/pipeline';
+import { Secrets } from './core/secrets';
+import { hostFor, Listener } from './doors/listener';
+import { defaultDataFolder } from './os/folders';
+import { Launcher } from './os/launcher';
+import type { OwnerContext } from './owner/context';
+import { connectDirectly } from './owner/direct';
+import { OwnerSession } from './owner/session';
+import { AgentStore } from './store/agents';
+import { ChatStore } from './store/chat';
+import { claimDataFolder } from './store/data-folder';
+import { Database } from './store/database';
+import { LogStore } from './store/log';
+import { TOOLS } from './tools';
+import type { Services } from './tools/services';
+
+export interface HostOptions extends RunOptions {
+  dataFolder?: string;
+  /** The address to bind, in place of the one that the LAN setting implies. */
+  host?: string;
+  /** A pairing code that lasts for this run. */
+  code?: string;
+  /** Origins of web pages that may connect as agents. */
+  allowOrigins?: string[];
+  notifier?: Notifier;
+}
+
+export interface Host {
+  /** An owner client in this process. */
+  owner(): OwnerClient;
+  /** The host's end of an owner client somewhere else, such as the window. */
+  acceptOwner(deliver: (message: FromHost) => void): OwnerSession;
+  /** Afterwards no child, socket or timer is left. */
+  close(): Promise<void>;
+  /** Settles once the host has closed, whoever asked for that. */
+  closed: Promise<void>;
+}
+
+/** Registers a step of closing. Steps run last first, so each part outlives those built on it. */
+type OnClose = (step: () => unknown) => void;
+
+/** Opens the data folder and wires the host together. Agents can connect once the owner calls `server.start`. */
+export async function createHost(options: HostOptions = {}): Promise<Host> {
+  const steps: (() => unknown)[] = [];
+  let beginClosing!: () => void;
+  const closed = new Promise<void>((resolve) => (beginClosing = resolve)).then(async () => {
+    for (const step of steps.toReversed()) await step();
+  });
+  const close = (): Promise<void> => {
+    beginClosing();
+    return closed;
+  };
+
+  try {
+    const context = wire(options, (step) => steps.push(step), beginClosing);
+    return {
+      owner: () => connectDirectly(context, closed),
+      acceptOwner: (deliver) => new OwnerSession(context, deliver),
+      close,
+      closed,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerContext {
+  const serverId = randomUUID();
+  const startedAt = Date.now();
+  const life = new AbortController();
+  setMaxListeners(0, life.signal);
+
+  const { path: dataFolder, release } = claimDataFolder(options.dataFolder ?? defaultDataFolder());
+  onClose(release);
+  const database = new Database(join(dataFolder, 'gangway.db'));
+  onClose(() => database.close());
+
+  const events = new Events();
+  const configuration = new Configuration(events, dataFolder, options);
+  const secrets = new Secrets();
+  const notices = new Notices(options.notifier);
+  const log = new Log(new LogStore(database), events, secrets);
+  onClose(() => log.flush());
+  const code = new PairingCode(events, notices, options.code);
+  onClose(() => code.close());
+
+  const standingShell = options.shell === true;
+  const agentContext = { store: new AgentStore(database), events, dataFolder, standingShell, signal: life.signal };
+  const launcher = new Launcher();
+  const services: Services = {
+    serverId,
+    tools: TOOLS,
+    events,
+    log,
+    secrets,
+    notices,
+    launcher,
+    approvals: new Approvals(events, notices),
+    agents: new Agents(agentContext, code, notices, options.mode),
+    chat: new Chat(new ChatStore(database), events, notices),
+    environments: new Environments(launcher, events, secrets),
+  };
+  const pipeline = new Pipeline(TOOLS, services);
+  onClose(() => {
+    life.abort(failure('shutting_down', 'Gangway is shutting down.'));
+    return Promise.all([launcher.close(), pipeline.idle()]);
+  });
+
+  const { lan, port } = events.state.settings;
+  const { agents, chat } = services;
+  const listener = new Listener(
+    { serverId, startedAt, methods: TOOLS.map(({ name }) => name), gate: pipeline, agents, chat, events },
+    { host: options.host ?? hostFor(lan), port },
+    options.allowOrigins ?? [],
+  );
+  onClose(() => listener.stop());
+
+  const runtime = process.versions.electron ? `Electron ${process.versions.electron}` : `Node ${process.versions.node}`;
+  const info = { version: VERSION, serverId, pid: process.pid, startedAt, dataFolder, runtime };
+  return { ...services, info, configuration, code, listener, quit };
+}

@@ -1,0 +1,36 @@
+import { hostFor } from '../../doors/listener';
+import type { Handlers } from '../context';
+
+export const hostHandlers = {
+  'host.state': (_, { events }) => events.state,
+  'host.info': (_, { info }) => info,
+  'host.tools': (_, { tools }) => tools.map(({ name, description }) => ({ name, description })),
+  // After this call has been answered.
+  'host.quit': (_, { quit }) => void setImmediate(quit),
+
+  'server.start': (_, { listener }) => listener.start(),
+  'server.stop': (_, { listener }) => listener.stop(),
+
+  'pairing.regenerate'(_, { code, events }) {
+    code.regenerate();
+    return events.state.pairing;
+  },
+
+  async 'settings.update'(changes, { configuration, listener, code, agents, events }) {
+    const apply = configuration.prepare(changes);
+    const { codeLength } = events.state.settings;
+    const before = listener.address;
+    const host = changes.lan === undefined ? before.host : hostFor(changes.lan);
+    const port = changes.port ?? before.port;
+    const moves = host !== before.host || port !== before.port;
+    if (moves) await listener.move({ host, port });
+    try {
+      apply();
+    } catch (error) {
+      if (moves) await listener.move(before);
+      throw error;
+    }
+    if (events.state.settings.codeLength !== codeLength) code.regenerate();
+    agents.publishAll();
+  },
+} satisfies Partial<Handlers>;

@@ -1,0 +1,28 @@
+import { z } from 'zod';
+
+/** A string that goes to the system, which would take a NUL for its end. */
+export function systemText(maxLength: number): z.ZodString {
+  return z
+    .string()
+    .max(maxLength)
+    .refine((text) => !text.includes('\0'), 'must not contain a NUL character');
+}
+
+export const path = systemText(4096).describe('Relative to the workspace, or absolute.');
+
+export const variableName = z
+  .string()
+  .max(1024)
+  .regex(/^[^=\p{Cc}]+$/u, 'must be a variable name, without "="');
+
+/** A duration in milliseconds. A longer one than `max` is cut to it, and 0 means the default. */
+export function timeoutMs(fallback: number, max: number): z.ZodType<number, number | undefined> {
+  return z
+    .number()
+    .min(0)
+    .default(fallback)
+    .transform((ms) => Math.min(ms || fallback, max))
+    .describe(`In milliseconds, at most ${max}.`);
+}
+
+export const none = z.object({});

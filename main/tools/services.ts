@@ -1,0 +1,28 @@
+import type { z } from 'zod';
+import type { Agents } from '../core/agents';
+import type { Chat } from '../core/chat';
+import type { Environments } from '../core/environment';
+import type { Notices } from '../core/notices';
+import type { PipelineParts } from '../core/pipeline';
+import type { Tool } from '../core/tool';
+import type { Launcher } from '../os/launcher';
+
+/** The parts of the host that tools work with. */
+export interface Services extends PipelineParts {
+  serverId: string;
+  tools: readonly AnyTool[];
+  agents: Agents;
+  chat: Chat;
+  notices: Notices;
+  launcher: Launcher;
+  environments: Environments;
+}
+
+export type AnyTool = Tool<Services>;
+
+/** Types a tool's `plan` from its schemas. */
+export function defineTool<Params extends z.ZodType, Result extends z.ZodType>(
+  tool: Tool<Services, Params, Result>,
+): AnyTool {
+  return tool;
+}

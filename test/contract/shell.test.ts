@@ -1,0 +1,132 @@
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test, vi } from 'vitest';
+import { findTree } from '../../main/os/process-tree';
+import { writeFiles } from '../support/folders';
+import { startPaired, tempFolder } from '../support/host';
+
+const isAlive = (pid) => findTree((entry) => entry.pid === Number(pid)).length > 0;
+const allEnd = (pids) => expect.poll(() => pids.filter(isAlive), { timeout: 20_000 }).toEqual([]);
+
+async function shell(options) {
+  const started = await startPaired({ shell: true, ...options });
+  return { ...started, exec: (command, more) => started.agent.call('shell.exec', { command, ...more }) };
+}
+
+describe('shell.exec', () => {
+  test('gives output and the exit code, and is ok whatever that is', async () => {
+    const { exec } = await shell();
+    expect(await exec('echo out; echo 错误 >&2; exit 3')).toMatchObject({
+      ok: true,
+      exitCode: 3,
+      signal: null,
+      stdout: 'out\n',
+      stderr: '错误\n',
+      timedOut: false,
+      truncated: false,
+    });
+    expect(await exec('kill -TERM $$')).toMatchObject({ exitCode: null, signal: 'SIGTERM' });
+    expect(await exec('if then')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('syntax error') });
+  });
+
+  test('takes a folder, variables and input, and carries nothing over to the next command', async () => {
+    const { exec, workspace } = await shell({ files: { 'sub/a': '' } });
+    const first = await exec('pwd; echo $A$B; cat; export C=1; cd /', {
+      cwd: 'sub',
+      env: { A: 'x', B: 2 },
+      stdin: 'é\0\n',
+    });
+    expect(first.stdout).toBe(`${workspace}/sub\nx2\né\0\n`);
+    for (let run = 0; run < 3; run++) {
+      expect((await exec('pwd; echo "[$A$C]"; cat; export C=1; cd /')).stdout).toBe(`${workspace}\n[]\n`);
+    }
+  });
+
+  test('can write to /dev/stderr by name', async () => {
+    const { exec } = await shell();
+    expect(await exec('echo a > /dev/stderr; echo b | tee /dev/stdout')).toMatchObject({
+      stdout: 'b\nb\n',
+      stderr: 'a\n',
+    });
+  });
+
+  test('runs in a folder that was replaced since the last command', async () => {
+    const { exec, workspace } = await shell({ files: { 'sub/old': '' } });
+    await exec('true', { cwd: 'sub' });
+    rmSync(join(workspace, 'sub'), { recursive: true });
+    mkdirSync(join(workspace, 'sub'));
+    await exec('touch new', { cwd: 'sub' });
+    expect(existsSync(join(workspace, 'sub/new'))).toBe(true);
+  });
+
+  test('names a folder that is missing or outside', async () => {
+    const { exec } = await shell();
+    await expect(exec('true', { cwd: 'nowhere' })).rejects.toMatchObject({
+      reason: 'not_found',
+      message: expect.stringContaining('nowhere'),
+    });
+    await expect(exec('true', { cwd: '..' })).rejects.toMatchObject({ code: -32003, reason: 'outside_workspace' });
+  });
+
+  test('a timeout kills every descendant, even one that left the group', async () => {
+    const { exec } = await shell();
+    const command = `sh -c 'sleep 300 & echo $!; (setsid sleep 300 & echo $!); env -i sleep 300 & echo $!; wait'`;
+    const result = await exec(command, { timeoutMs: 2000 });
+    expect(result).toMatchObject({ ok: true, timedOut: true, signal: 'SIGKILL' });
+    const pids = result.stdout.trim().split('\n');
+    expect(pids).toHaveLength(3);
+    await allEnd(pids);
+  });
+
+  test('a background child does not hold up the answer, and ends when its agent is revoked', async () => {
+    const { exec, owner, agent } = await shell();
+    const { stdout, exitCode } = await exec('sleep 300 & echo $!');
+    expect([exitCode, isAlive(stdout)]).toEqual([0, true]);
+    await owner.call('agents.revoke', { agentId: agent.id });
+    await allEnd([stdout]);
+  });
+
+  test('closing the host ends daemons', async () => {
+    const { exec, host } = await shell();
+    const { stdout } = await exec('setsid sleep 300 >/dev/null 2>&1 & echo $!');
+    await host.close();
+    await allEnd([stdout]);
+  });
+
+  test('huge output keeps its head and tail, and does not kill the command', async () => {
+    const { exec } = await shell();
+    const result = await exec(`echo FIRST; head -c 30000000 /dev/zero | tr '\\0' x; echo FINAL`);
+    expect(result).toMatchObject({ exitCode: 0, truncated: true });
+    expect([result.stdout.slice(0, 6), result.stdout.slice(-6)]).toEqual(['FIRST\n', 'FINAL\n']);
+    expect(result.stdout.length).toBeLessThan(4.01 * 1024 * 1024);
+  });
+
+  test('no output is lost when many commands end at once', async () => {
+    const { exec } = await shell();
+    const results = await Promise.all(Array.from({ length: 20 }, () => exec('sleep 5 & seq 100000')));
+    expect(new Set(results.map(({ stdout }) => stdout.length))).toEqual(new Set([588_895]));
+  });
+
+  test('commands work again after the spawner is killed', async () => {
+    const { exec } = await shell();
+    await expect(exec('kill -KILL $PPID; sleep 300')).rejects.toMatchObject({ reason: 'interrupted' });
+    expect((await exec('echo back')).stdout).toBe('back\n');
+  });
+
+  test("agents get the tools of the owner's login shell, and none of its credentials", async () => {
+    const home = writeFiles(tempFolder(), {
+      '.bash_profile': 'echo Welcome; export PATH="$HOME/tools:$PATH" DEPLOY_TOKEN=tok-1234567890',
+      'note.txt': 'the key is tok-1234567890',
+    });
+    vi.stubEnv('HOME', home).stubEnv('SHELL', '/bin/bash').stubEnv('PATH', '/usr/bin:/bin');
+    try {
+      const { exec } = await shell();
+      expect((await exec('echo $PATH')).stdout).toContain(`${home}/tools:`);
+      expect((await exec('echo "[$DEPLOY_TOKEN]"; cat ~/note.txt')).stdout).toBe(
+        '[]\nthe key is [secret:DEPLOY_TOKEN]',
+      );
+    } finally {
+      vi.unstubAllEnvs();
+    }
+  });
+});
