@@ -9,7 +9,15 @@ const dist = join(root, 'dist');
 const require = createRequire(import.meta.url);
 
 // These hold binaries that they find by their own path, so they stay in node_modules. All else is bundled.
-const UNBUNDLED = ['electron', 'node-pty', '@photostructure/sqlite', '@vscode/ripgrep', 'node-notifier', 'clipboardy'];
+const UNBUNDLED = [
+  'electron',
+  'node-pty',
+  '@photostructure/sqlite',
+  '@vscode/ripgrep',
+  '@parcel/watcher',
+  'node-notifier',
+  'clipboardy',
+];
 const common = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node20', external: UNBUNDLED };
 
 async function buildMain() {
