@@ -12,11 +12,13 @@ import { Configuration, type RunOptions } from './core/configuration';
 import { Environments } from './core/environment';
 import { Events } from './core/events';
 import { Log } from './core/log';
+import { Network } from './core/network/network';
 import { Notices, type Notifier } from './core/notices';
 import { PairingCode } from './core/pairing-code';
 import { Pipeline } from './core/pipeline';
 import { Secrets } from './core/secrets';
 import { hostFor, Listener } from './doors/listener';
+import { type Clipboard, systemClipboard } from './os/clipboard';
 import { defaultDataFolder } from './os/folders';
 import { Launcher } from './os/launcher';
 import type { OwnerContext } from './owner/context';
@@ -39,6 +41,7 @@ export interface HostOptions extends RunOptions {
   /** Origins of web pages that may connect as agents. */
   allowOrigins?: string[];
   notifier?: Notifier;
+  clipboard?: Clipboard;
 }
 
 export interface Host {
@@ -104,6 +107,7 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
   const standingShell = options.shell === true;
   const agentContext = { store: new AgentStore(database), events, dataFolder, standingShell, signal: life.signal };
   const launcher = new Launcher();
+  const approvals = new Approvals(events, notices);
   const services: Services = {
     serverId,
     tools: TOOLS,
@@ -112,7 +116,9 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
     secrets,
     notices,
     launcher,
-    approvals: new Approvals(events, notices),
+    approvals,
+    network: new Network(approvals),
+    clipboard: options.clipboard ?? systemClipboard,
     agents: new Agents(agentContext, code, notices, options.mode),
     chat: new Chat(new ChatStore(database), events, notices),
     environments: new Environments(launcher, events, secrets),

@@ -27,7 +27,8 @@ export interface Caller {
   signal: AbortSignal;
   /** Aborted when the agent is revoked or the host closes. What outlives a connection hangs on this. */
   lifetime: AbortSignal;
-  setEnv(name: string, value: string | null): void;
+  /** Undefined takes the name out of the overlay. */
+  setEnv(name: string, value: string | null | undefined): void;
   /** Keeps the rules that the owner answered "always" to. */
   saveRules(rules: Rule[]): void;
 }

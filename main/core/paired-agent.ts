@@ -162,7 +162,8 @@ export class PairedAgent {
       signal,
       lifetime: this.life.signal,
       setEnv: (name, value) => {
-        this.latestOverlay = { ...this.overlays.get(pairing.id), [name]: value };
+        const { [name]: _before, ...others } = this.overlays.get(pairing.id) ?? NO_OVERLAY;
+        this.latestOverlay = value === undefined ? others : { ...others, [name]: value };
         this.overlays.set(pairing.id, this.latestOverlay);
       },
       saveRules: (rules) => this.saveRules(pairing, rules),

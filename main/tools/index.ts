@@ -1,6 +1,25 @@
 import { agentTools } from './agent';
+import { clipTools } from './clip';
+import { cryptoTools } from './crypto';
+import { envTools } from './env';
+import { netTools } from './net';
+import { procTools } from './proc';
+import { rpcTools } from './rpc';
 import type { AnyTool } from './services';
 import { shellTools } from './shell';
+import { sysTools } from './sys';
+import { timeTools } from './time';
 
 /** The tool table. */
-export const TOOLS: readonly AnyTool[] = [...agentTools, ...shellTools];
+export const TOOLS: readonly AnyTool[] = [
+  ...agentTools,
+  ...sysTools,
+  ...shellTools,
+  ...procTools,
+  ...netTools,
+  ...envTools,
+  ...clipTools,
+  ...cryptoTools,
+  ...timeTools,
+  ...rpcTools,
+];

@@ -2,9 +2,11 @@ import type { z } from 'zod';
 import type { Agents } from '../core/agents';
 import type { Chat } from '../core/chat';
 import type { Environments } from '../core/environment';
+import type { Network } from '../core/network/network';
 import type { Notices } from '../core/notices';
 import type { PipelineParts } from '../core/pipeline';
 import type { Tool } from '../core/tool';
+import type { Clipboard } from '../os/clipboard';
 import type { Launcher } from '../os/launcher';
 
 /** The parts of the host that tools work with. */
@@ -15,6 +17,8 @@ export interface Services extends PipelineParts {
   chat: Chat;
   notices: Notices;
   launcher: Launcher;
+  network: Network;
+  clipboard: Clipboard;
   environments: Environments;
 }
 
