@@ -1,4 +1,4 @@
-import { resolve, sep } from 'node:path';
+import { relative, resolve, sep } from 'node:path';
 import type { Area, ReadEffect, WriteEffect } from '../../shared/model/effect';
 import { toRpcError } from '../os/errno';
 import { expandHome, isWithin } from '../os/folders';
@@ -41,6 +41,11 @@ export class Workspace {
     // A link named `.env` is as secret as a file of that name, wherever it leads.
     const alias = this.placeOf(spelled);
     return { ...place, secret: place.secret || alias.secret, runsLater: place.runsLater || alias.runsLater };
+  }
+
+  /** Where the data folder lies below `folder`, with `/` between names, if it does. A walk must stay out of it. */
+  dataFolderBelow(folder: string): string | undefined {
+    return isWithin(folder, this.dataFolder) ? relative(folder, this.dataFolder).replaceAll(sep, '/') : undefined;
   }
 
   /** For a path that is known to be real, such as an entry of a folder that was located. */

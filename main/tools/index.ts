@@ -2,6 +2,7 @@ import { agentTools } from './agent';
 import { clipTools } from './clip';
 import { cryptoTools } from './crypto';
 import { envTools } from './env';
+import { fsTools } from './fs';
 import { netTools } from './net';
 import { procTools } from './proc';
 import { rpcTools } from './rpc';
@@ -15,6 +16,7 @@ export const TOOLS: readonly AnyTool[] = [
   ...agentTools,
   ...sysTools,
   ...shellTools,
+  ...fsTools,
   ...procTools,
   ...netTools,
   ...envTools,

@@ -1,0 +1,42 @@
+import type { Stats } from 'node:fs';
+import { crc32 } from 'node:zlib';
+import type { Caller } from './caller';
+
+interface Version {
+  size: number;
+  mtimeMs: number;
+  /** Known if the agent saw the whole file. With it, saving the same text again is no change. */
+  checksum: number | undefined;
+}
+
+const MAX_FILES = 10_000;
+const byAgent = new WeakMap<AbortSignal, SeenFiles>();
+
+/** The version of each file that one agent last read or wrote, so that it cannot overwrite a newer one unawares. */
+export class SeenFiles {
+  private readonly versions = new Map<string, Version>();
+
+  static by({ lifetime }: Pick<Caller, 'lifetime'>): SeenFiles {
+    let seen = byAgent.get(lifetime);
+    if (!seen) byAgent.set(lifetime, (seen = new SeenFiles()));
+    return seen;
+  }
+
+  note(path: string, { size, mtimeMs }: Stats, whole?: Buffer): void {
+    this.versions.delete(path);
+    this.versions.set(path, { size, mtimeMs, checksum: whole && crc32(whole) });
+    if (this.versions.size > MAX_FILES) this.versions.delete(this.versions.keys().next().value ?? '');
+  }
+
+  /** For a file that the agent changed by other means, such as a command. */
+  forget(path: string): void {
+    this.versions.delete(path);
+  }
+
+  isStale(path: string, stats: Stats, whole?: Buffer): boolean {
+    const seen = this.versions.get(path);
+    if (!seen) return false;
+    if (seen.size !== stats.size) return true;
+    return whole && seen.checksum !== undefined ? crc32(whole) !== seen.checksum : seen.mtimeMs !== stats.mtimeMs;
+  }
+}

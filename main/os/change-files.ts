@@ -1,0 +1,120 @@
+import { randomUUID } from 'node:crypto';
+import { constants, promises, type Stats } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type Disk, diskAt } from './disk';
+import { errnoOf, isMissing } from './errno';
+import { withEntry, withFile } from './open-file';
+import { Pace } from './pace';
+
+const DRAFT = /^\.gangway-[\da-f-]{36}\.tmp$/;
+const TO_CREATE = constants.O_WRONLY | constants.O_CREAT | constants.O_EXCL;
+const PERMISSION_BITS = 0o777;
+
+/** Whether this names something half made, which is about to be renamed into place. */
+export function isDraft(name: string): boolean {
+  return DRAFT.test(name);
+}
+
+export async function statIfPresent(path: string): Promise<Stats | undefined> {
+  try {
+    return await diskAt(path).lstat(path);
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
+/** Has `make` build something beside `path`, then puts it there in one step. Nobody ever sees half of it. */
+export function replace<Result>(path: string, make: (draft: string, disk: Disk) => Promise<Result>): Promise<Result> {
+  return withEntry(path, async (entry, disk) => {
+    const draft = join(dirname(entry), `.gangway-${randomUUID()}.tmp`);
+    try {
+      const made = await make(draft, disk);
+      await disk.rename(draft, entry);
+      return made;
+    } catch (error) {
+      await promises.rm(draft, { recursive: true, force: true }).catch(() => {});
+      throw error;
+    }
+  });
+}
+
+/** Writes a file in one step. It takes the mode and owner of the `old` one, unless a mode is given. */
+export async function writeAtomically(path: string, bytes: Buffer, old?: Stats, mode?: number): Promise<Stats> {
+  // A rename would get past a file that its owner made read-only.
+  if (old) await diskAt(path).access(path, constants.W_OK);
+  const wanted = mode ?? (old && old.mode & PERMISSION_BITS);
+  return replace(path, async (draft, disk) => {
+    const fd = await disk.open(draft, TO_CREATE, wanted ?? 0o666);
+    try {
+      await disk.write(fd, bytes);
+      const stats = await disk.fstat(fd);
+      if (old && (old.uid !== stats.uid || old.gid !== stats.gid)) await keepOwner(disk, fd, old);
+      if (wanted !== undefined && wanted !== (stats.mode & PERMISSION_BITS)) await disk.fchmod(fd, wanted);
+      return stats;
+    } finally {
+      await disk.close(fd);
+    }
+  });
+}
+
+async function keepOwner(disk: Disk, fd: number, { uid, gid }: Stats): Promise<void> {
+  try {
+    await disk.fchown(fd, uid, gid);
+  } catch (error) {
+    // Only root may give a file away.
+    if (errnoOf(error) !== 'EPERM' && errnoOf(error) !== 'EINVAL') throw error;
+  }
+}
+
+/** Makes a folder and those above it, as far as they are missing. */
+export async function makeFolders(path: string): Promise<void> {
+  const stats = await statIfPresent(path);
+  if (stats?.isDirectory()) return;
+  if (stats) throw Object.assign(new Error('Not a folder'), { code: 'ENOTDIR', path });
+  if (dirname(path) !== path) await makeFolders(dirname(path));
+  try {
+    await withEntry(path, (entry, disk) => disk.mkdir(entry));
+  } catch (error) {
+    if (errnoOf(error) !== 'EEXIST') throw error;
+  }
+}
+
+/** Removes a file, a link, or a folder with all that it holds. Links are never followed. */
+export async function removeTree(path: string, isFolder: boolean, pace = new Pace()): Promise<void> {
+  if (isFolder) {
+    for (const entry of await diskAt(path).readdir(path)) {
+      if (pace.due) await pace.rest();
+      await removeTree(join(path, entry.name), entry.isDirectory(), pace);
+    }
+  }
+  await withEntry(path, (entry, disk) => (isFolder ? disk.rmdir(entry) : disk.unlink(entry)));
+}
+
+/** Copies a file, a link or a whole folder in one step. Links are copied as links. */
+export function copyTree(from: string, to: string, signal?: AbortSignal): Promise<void> {
+  return replace(to, (draft) => copyInto(from, draft, signal));
+}
+
+async function copyInto(from: string, to: string, signal?: AbortSignal): Promise<void> {
+  signal?.throwIfAborted();
+  const disk = diskAt(from);
+  const stats = await disk.lstat(from);
+  if (stats.isSymbolicLink()) return promises.symlink(await disk.readlink(from), to);
+  if (!stats.isDirectory()) {
+    const flags = constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE;
+    return withFile(from, (file) => promises.copyFile(file.handle, to, flags));
+  }
+  await promises.mkdir(to, (stats.mode & PERMISSION_BITS) | 0o700);
+  for (const { name } of await disk.readdir(from)) await copyInto(join(from, name), join(to, name), signal);
+}
+
+export async function move(from: string, to: string): Promise<void> {
+  try {
+    await withEntry(from, (source) => withEntry(to, (target, disk) => disk.rename(source, target)));
+  } catch (error) {
+    if (errnoOf(error) !== 'EXDEV') throw Object.assign(error as Error, { path: isMissing(error) ? from : to });
+    await copyTree(from, to);
+    await removeTree(from, (await diskAt(from).lstat(from)).isDirectory());
+  }
+}
