@@ -9,8 +9,9 @@ import ipaddr from 'ipaddr.js';
 export function canonicalHost(named: string): string | undefined {
   const bare = named.replace(/^\[(.*)\]$/, '$1');
   if (isIP(bare) === 6) return ipaddr.process(bare).toString();
-  if (/[\s/\\@:?#%]|^-/.test(bare) || !URL.canParse(`http://${bare}`)) return undefined;
-  return new URL(`http://${bare}`).hostname.replace(/\.$/, '') || undefined;
+  if (/[\s/\\@:?#%]/.test(bare) || !URL.canParse(`http://${bare}`)) return undefined;
+  const host = new URL(`http://${bare}`).hostname.replace(/\.$/, '');
+  return /^\w[\w.-]*(?<!\.)$/.test(host) ? host : undefined;
 }
 
 /** Anything but an ordinary address on the internet: loopback, LAN, link-local, carrier-grade and so on. */
