@@ -16,6 +16,7 @@ import { Network } from './core/network/network';
 import { Notices, type Notifier } from './core/notices';
 import { PairingCode } from './core/pairing-code';
 import { Pipeline } from './core/pipeline';
+import { Sandboxes } from './core/sandbox/sandboxes';
 import { Secrets } from './core/secrets';
 import { hostFor, Listener } from './doors/listener';
 import { type Clipboard, systemClipboard } from './os/clipboard';
@@ -40,6 +41,8 @@ export interface HostOptions extends RunOptions {
   code?: string;
   /** Origins of web pages that may connect as agents. */
   allowOrigins?: string[];
+  /** False does without the sandbox, so that commands ask as they do where there is none. */
+  sandbox?: boolean;
   notifier?: Notifier;
   clipboard?: Clipboard;
 }
@@ -108,6 +111,7 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
   const agentContext = { store: new AgentStore(database), events, dataFolder, standingShell, signal: life.signal };
   const launcher = new Launcher();
   const approvals = new Approvals(events, notices);
+  const environments = new Environments(launcher, events, secrets);
   const services: Services = {
     serverId,
     tools: TOOLS,
@@ -121,7 +125,8 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
     clipboard: options.clipboard ?? systemClipboard,
     agents: new Agents(agentContext, code, notices, options.mode),
     chat: new Chat(new ChatStore(database), events, notices),
-    environments: new Environments(launcher, events, secrets),
+    environments,
+    sandboxes: new Sandboxes({ launcher, environments }),
   };
   const pipeline = new Pipeline(TOOLS, services);
   onClose(() => {

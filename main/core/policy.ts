@@ -1,4 +1,4 @@
-import type { Effect } from '../../shared/model/effect';
+import { type CommandEffect, type Effect, isConfined } from '../../shared/model/effect';
 import { ErrorCode, refusal, RpcError } from '../../shared/rpc/errors';
 import type { Permissions } from './caller';
 import { isCovered } from './rules';
@@ -19,8 +19,8 @@ function disabled(capability: 'shell' | 'write', consequence: string): RpcError 
 function barrier(effect: Effect, { allowShell, allowWrite }: Permissions): RpcError | undefined {
   if (effect.kind === 'write' && !allowWrite) return disabled('write', 'nothing can be changed');
   if (effect.kind === 'command' && !allowShell) return disabled('shell', 'none can run');
-  if (effect.kind === 'command' && !allowWrite && !effect.readOnly)
-    return disabled('write', 'only plainly read-only commands can run');
+  if (effect.kind === 'command' && !allowWrite && !effect.readOnly && effect.confinement !== 'read-only')
+    return disabled('write', 'only plainly read-only commands can run outside a sandbox');
   if (effect.kind === 'signal' && !(allowShell && allowWrite))
     return disabled(allowShell ? 'write' : 'shell', 'no process can be signalled');
   if (effect.kind !== 'read' && effect.kind !== 'write') return undefined;
@@ -32,15 +32,20 @@ function barrier(effect: Effect, { allowShell, allowWrite }: Permissions): RpcEr
   );
 }
 
+/** The owner's standing yes does not cover leaving a sandbox that is there. */
+function runsUnasked({ confinement }: CommandEffect, standingShell: boolean): boolean {
+  return isConfined(confinement) || (standingShell && confinement !== 'left');
+}
+
 function modeAllows(effect: Effect, { mode, standingShell }: Permissions): boolean {
   if (mode === 'full-access') return true;
   switch (effect.kind) {
     case 'read':
       return !effect.secret;
     case 'write':
-      return mode === 'auto' && !effect.runsLater;
+      return mode === 'auto' && !effect.runsLater && !effect.permanent;
     case 'command':
-      return effect.readOnly || (mode === 'auto' && standingShell);
+      return effect.readOnly || (mode === 'auto' && runsUnasked(effect, standingShell));
     case 'signal':
       return effect.own;
     default:

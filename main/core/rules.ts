@@ -1,7 +1,23 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Effect } from '../../shared/model/effect';
-import type { Rule } from '../../shared/model/rule';
+import { type CommandEffect, type Effect, isConfined } from '../../shared/model/effect';
+import type { Rule, RuleReach } from '../../shared/model/rule';
 import { commandIsCovered, rulesForCommand } from './command/rules';
+
+/** A yes to a command in the sandbox is no yes to the same command outside it. */
+function reachOf({ confinement }: CommandEffect): { reach?: RuleReach } {
+  if (isConfined(confinement)) return { reach: 'sandbox' };
+  return confinement === 'left' ? { reach: 'anywhere' } : {};
+}
+
+/** The rules that hold where this command would run, without their reach. */
+function rulesReaching({ confinement }: CommandEffect, rules: readonly Rule[]): Rule[] {
+  return rules.flatMap((rule) => {
+    if (rule.kind !== 'command-prefix' && rule.kind !== 'command-exact') return [];
+    const { reach, ...plain } = rule;
+    const holds = reach === 'anywhere' || isConfined(confinement) || (!reach && confinement !== 'left');
+    return holds ? [plain] : [];
+  });
+}
 
 function rulesForEffect(effect: Effect): Rule[] {
   switch (effect.kind) {
@@ -11,7 +27,7 @@ function rulesForEffect(effect: Effect): Rule[] {
       // Leave to change a file is not leave to delete it, or to commit.
       return effect.action === 'write' ? [{ kind: 'write', path: effect.path }] : [];
     case 'command':
-      return rulesForCommand(effect);
+      return rulesForCommand(effect).map((rule) => ({ ...rule, ...reachOf(effect) }));
     case 'network':
       return [{ kind: 'host', host: effect.host }];
     case 'clipboard':
@@ -33,7 +49,7 @@ export function rulesFor(effects: Effect[]): Rule[] {
 }
 
 export function isCovered(effect: Effect, rules: readonly Rule[]): boolean {
-  if (effect.kind === 'command') return commandIsCovered(effect, rules);
+  if (effect.kind === 'command') return commandIsCovered(effect, rulesReaching(effect, rules));
   const [needed] = rulesForEffect(effect);
   return needed !== undefined && includesRule(rules, needed);
 }

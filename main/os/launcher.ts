@@ -35,14 +35,20 @@ interface Tracked {
   reject(error: unknown): void;
 }
 
-type Spawner = ChildProcessByStdio<Writable, Readable, null>;
+export type Spawner = ChildProcessByStdio<Writable, Readable, null>;
+
+/** A spawner that already runs, in a sandbox. Its process ids may mean other processes out here. */
+export interface ConfinedSpawner {
+  id: string;
+  spawner: Spawner;
+}
 
 // The spawner holds some 40 MB, which is worth giving back between working sessions.
 const IDLE_MS = 5 * 60_000;
 
 /** The host's end of the spawner, and the one way in which Gangway starts a process. */
 export class Launcher {
-  private readonly id = randomUUID();
+  private readonly id: string;
   private readonly children = new Map<number, Tracked>();
   private readonly idleTimer = setTimeout(() => this.retireIfIdle(), IDLE_MS).unref();
   private spawner: Spawner | null = null;
@@ -50,10 +56,16 @@ export class Launcher {
   private closed = false;
   private lastId = 0;
 
+  constructor(private readonly confined?: ConfinedSpawner) {
+    this.id = confined?.id ?? randomUUID();
+    if (confined) this.spawner = this.attach(confined.spawner);
+  }
+
   start(spec: LaunchSpec, onOutput: OutputListener): Child {
     if (this.closed) throw failure('shutting_down', 'Gangway is shutting down.');
+    if (this.confined && !this.spawner) throw failure('interrupted', 'The sandbox has just stopped. Try again.');
     const id = ++this.lastId;
-    const { stdin } = (this.spawner ??= this.startSpawner());
+    const { stdin } = (this.spawner ??= this.attach(this.startSpawner()));
     let settle!: Pick<Tracked, 'resolve' | 'reject'>;
     const child: Child = {
       pid: null,
@@ -89,6 +101,7 @@ export class Launcher {
   }
 
   private leadersOf(owner?: string): Set<number | null> {
+    if (this.confined) return new Set();
     const owned = [...this.children.values()].filter(({ spec }) => owner === undefined || spec.owner === owner);
     return new Set(owned.map(({ child }) => child.pid));
   }
@@ -98,7 +111,7 @@ export class Launcher {
   }
 
   private startSpawner(): Spawner {
-    const spawner = spawn(process.execPath, [builtFile('main', 'spawner.js'), this.id], {
+    return spawn(process.execPath, [builtFile('main', 'spawner.js'), this.id], {
       // In the tray app the executable is Electron, which this turns into plain Node.
       env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' },
       stdio: ['pipe', 'pipe', 'ignore'],
@@ -106,6 +119,9 @@ export class Launcher {
       detached: true,
       windowsHide: true,
     });
+  }
+
+  private attach(spawner: Spawner): Spawner {
     spawner.stdin.on('error', () => {});
     readFrames(spawner.stdout, (type, id, payload) => this.receive(type, id, payload));
     this.spawnerEnded = new Promise((resolve) => {

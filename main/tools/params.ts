@@ -25,4 +25,9 @@ export function timeoutMs(fallback: number, max: number): z.ZodType<number, numb
     .describe(`In milliseconds, at most ${max}.`);
 }
 
+export const sandbox = z
+  .boolean()
+  .nullish()
+  .describe("False asks the owner to let it run outside the sandbox, with the owner's whole account.");
+
 export const none = z.object({});

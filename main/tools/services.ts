@@ -5,6 +5,7 @@ import type { Environments } from '../core/environment';
 import type { Network } from '../core/network/network';
 import type { Notices } from '../core/notices';
 import type { PipelineParts } from '../core/pipeline';
+import type { Sandboxes } from '../core/sandbox/sandboxes';
 import type { Tool } from '../core/tool';
 import type { Clipboard } from '../os/clipboard';
 import type { Launcher } from '../os/launcher';
@@ -20,6 +21,7 @@ export interface Services extends PipelineParts {
   network: Network;
   clipboard: Clipboard;
   environments: Environments;
+  sandboxes: Sandboxes;
 }
 
 export type AnyTool = Tool<Services>;

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { isConfined } from '../../shared/model/effect';
 import { inspects } from '../core/workspace';
 import { run } from '../os/run';
-import { path, systemText, timeoutMs, variableName } from './params';
+import { path, sandbox, systemText, timeoutMs, variableName } from './params';
 import { type AnyTool, defineTool } from './services';
 
 // The log keeps the end of a command's output, where its verdict usually is.
@@ -22,6 +23,7 @@ export const shellTools: AnyTool[] = [
         .string()
         .max(16 * 1024 * 1024)
         .nullish(),
+      sandbox,
     }),
     result: z.object({
       ok: z.boolean().describe('True whenever the command ran, whatever its exit code.'),
@@ -32,20 +34,23 @@ export const shellTools: AnyTool[] = [
       durationMs: z.number(),
       timedOut: z.boolean(),
       truncated: z.boolean(),
+      sandboxed: z.boolean(),
+      note: z.string().optional().describe('What the sandbox blocked, and how to ask for it.'),
     }),
-    async plan(params, caller, { launcher, environments }) {
+    async plan(params, caller, { sandboxes }) {
       const { command, timeoutMs } = params;
       const stdin = params.stdin || undefined;
       const cwd = await caller.workspace.locate(params.cwd ?? '.');
       const overlay = { ...caller.env, ...params.env };
-      const env = await environments.forAgent(overlay);
+      const venue = await sandboxes.venueFor(caller, { sandbox: params.sandbox, overlay });
       return {
         summary: `Run ${command}`,
-        effects: [
+        effects: venue.mark([
           inspects(cwd),
           { kind: 'command', text: command, cwd: cwd.path, parts: null, readOnly: false, env: overlay, stdin },
-        ],
+        ]),
         async run() {
+          const { launcher, env } = await venue.enter();
           const startedAt = performance.now();
           const spec = { owner: caller.agentId, command, cwd: cwd.path, env, stdin };
           const { exitCode, signal, stdout, stderr, timedOut, truncated } = await run(launcher, spec, {
@@ -61,6 +66,11 @@ export const shellTools: AnyTool[] = [
             durationMs: Math.round(performance.now() - startedAt),
             timedOut,
             truncated,
+            sandboxed: isConfined(venue.confinement),
+            note: await venue.explain({
+              failed: exitCode !== 0,
+              output: stdout.slice(-LOGGED_TAIL) + stderr.slice(-LOGGED_TAIL),
+            }),
           };
         },
         record: ({ stdout, stderr, exitCode, signal, timedOut }) => ({

@@ -16,6 +16,18 @@ export interface WriteEffect {
   area: Area;
   /** Another program will later run what this path holds: a git hook, an editor task. */
   runsLater: boolean;
+  /** Undo could not bring back what this destroys. */
+  permanent?: boolean;
+}
+
+/**
+ * Where a command runs. In the sandbox the workspace is `writable` or `read-only`.
+ * It runs with the owner's whole account where the sandbox is `unavailable`, or once it has `left` it.
+ */
+export type Confinement = 'writable' | 'read-only' | 'unavailable' | 'left';
+
+export function isConfined(confinement: Confinement | undefined): boolean {
+  return confinement === 'writable' || confinement === 'read-only';
 }
 
 export interface CommandEffect {
@@ -30,6 +42,8 @@ export interface CommandEffect {
   env: Record<string, string | null>;
   /** What it is given on standard input, which for an interpreter is the program. */
   stdin?: string;
+  /** A command that does not say is taken to run with no sandbox. */
+  confinement?: Confinement;
 }
 
 export interface NetworkEffect {

@@ -1,9 +1,12 @@
 import type { CommandEffect } from './effect';
 
+/** Where a command's rule holds. With none it holds wherever commands run by default, but not for leaving the sandbox. */
+export type RuleReach = 'sandbox' | 'anywhere';
+
 /** What an "always" answer allows from then on. */
 export type Rule =
-  | { kind: 'command-prefix'; words: string[] }
-  | ({ kind: 'command-exact' } & Pick<CommandEffect, 'text' | 'cwd' | 'env' | 'stdin'>)
+  | { kind: 'command-prefix'; words: string[]; reach?: RuleReach }
+  | ({ kind: 'command-exact'; reach?: RuleReach } & Pick<CommandEffect, 'text' | 'cwd' | 'env' | 'stdin'>)
   | { kind: 'read'; path: string }
   | { kind: 'write'; path: string }
   | { kind: 'host'; host: string }
@@ -18,9 +21,9 @@ export interface SavedRule {
 export function describeRule(rule: Rule): string {
   switch (rule.kind) {
     case 'command-prefix':
-      return `Run commands that start with: ${rule.words.map(quoteIfNeeded).join(' ')}`;
+      return `Run${whereItHolds(rule.reach)} commands that start with: ${rule.words.map(quoteIfNeeded).join(' ')}`;
     case 'command-exact':
-      return `Run exactly this${Object.keys(rule.env).length > 0 ? ', with the same variables' : ''}: ${rule.text}`;
+      return `Run${whereItHolds(rule.reach)} exactly this${Object.keys(rule.env).length > 0 ? ', with the same variables' : ''}: ${rule.text}`;
     case 'read':
       return `Read ${rule.path}`;
     case 'write':
@@ -30,6 +33,10 @@ export function describeRule(rule: Rule): string {
     case 'clipboard':
       return rule.action === 'read' ? 'Read the clipboard' : 'Write to the clipboard';
   }
+}
+
+function whereItHolds(reach: RuleReach | undefined): string {
+  return reach === undefined ? '' : reach === 'sandbox' ? ', in the sandbox,' : ', even outside the sandbox,';
 }
 
 function quoteIfNeeded(word: string): string {
