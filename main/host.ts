@@ -17,11 +17,13 @@ import { Notices, type Notifier } from './core/notices';
 import { PairingCode } from './core/pairing-code';
 import { Pipeline } from './core/pipeline';
 import { Sandboxes } from './core/sandbox/sandboxes';
+import { SecretFiles } from './core/secret-files';
 import { Secrets } from './core/secrets';
 import { hostFor, Listener } from './doors/listener';
 import { type Clipboard, systemClipboard } from './os/clipboard';
 import { defaultDataFolder } from './os/folders';
 import { Launcher } from './os/launcher';
+import { Trees } from './os/tree/trees';
 import type { OwnerContext } from './owner/context';
 import { connectDirectly } from './owner/direct';
 import { OwnerSession } from './owner/session';
@@ -109,6 +111,8 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
 
   const standingShell = options.shell === true;
   const agentContext = { store: new AgentStore(database), events, dataFolder, standingShell, signal: life.signal };
+  const trees = new Trees(dataFolder);
+  onClose(() => trees.close());
   const launcher = new Launcher();
   const approvals = new Approvals(events, notices);
   const environments = new Environments(launcher, events, secrets);
@@ -118,6 +122,8 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
     events,
     log,
     secrets,
+    trees,
+    secretFiles: new SecretFiles(trees, secrets),
     notices,
     launcher,
     approvals,

@@ -9,6 +9,7 @@ import type { Caller, CallerSource } from './caller';
 import type { Events } from './events';
 import type { Log, LogRecord } from './log';
 import { decide } from './policy';
+import type { SecretFiles } from './secret-files';
 import type { Secrets } from './secrets';
 import type { Plan, Tool } from './tool';
 
@@ -17,6 +18,7 @@ export interface PipelineParts {
   approvals: Approvals;
   log: Log;
   secrets: Secrets;
+  secretFiles: SecretFiles;
 }
 
 /** What a door needs of the pipeline. */
@@ -54,7 +56,7 @@ export class Pipeline<Services extends PipelineParts> implements Gate {
     if (!tool) {
       throw new RpcError(ErrorCode.methodNotFound, 'method_not_found', `Method not found: ${clip(method, 100)}`);
     }
-    const { log, secrets } = this.services;
+    const { log, secrets, secretFiles } = this.services;
     const caller = source();
     caller.signal.throwIfAborted();
     const record = log.begin(caller, method, params);
@@ -63,7 +65,10 @@ export class Pipeline<Services extends PipelineParts> implements Gate {
       const plan = await this.authorise(tool, parseParams(tool.params, params), caller, source, record);
       if (plan.effects.some(changesSomething)) log.commit(record);
       else log.note(record);
+      if (plan.effects.length > 0) await secretFiles.keepUp(caller.workspace);
       const result = await plan.run();
+      // A command may print a .env file that it has only just made.
+      if (plan.effects.some(({ kind }) => kind === 'command')) await secretFiles.learn(caller.workspace);
       // Whoever was allowed to read a secret file gets it as it is. The log gets none of it.
       const revealed = plan.effects.some(revealsSecret);
       if (plan.record && !revealed) Object.assign(record, plan.record(result));

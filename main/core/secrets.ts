@@ -1,13 +1,24 @@
 import { credentialIn } from './credentials';
+import { literalPattern } from './text/glob';
 
 // Shorter values, plain words and paths turn up in ordinary text, which masking them would corrupt.
 const MIN_LENGTH = 8;
 const ORDINARY = /^([a-z]{1,15}|[A-Z]{1,15}|\d{1,11}|(\/[\w.-]+)+\/?|[.~]\/.*|https?:\/\/[\w.:-]+\/?)$/;
 
+// In a .env file a long run of mixed letters and digits is a key, whatever its variable is called.
+const LONG_RUN = /[a-z\d]{16,}/gi;
+// One pattern for all values wins on the many short strings of a listing, and a search per value on long text.
+const SHORT_TEXT = 256;
+
+function looksRandom(value: string): boolean {
+  return value.match(LONG_RUN)?.some((run) => /\d/.test(run) && /[a-z]/i.test(run)) ?? false;
+}
+
 /** Knows the secret values that Gangway has come across, and masks them in results and the log. */
 export class Secrets {
-  /** From each value to the text that stands for it, longest first so that no value shows around a shorter one. */
-  private masks: [value: string, mask: string][] = [];
+  /** From each value to the text that stands for it. */
+  private readonly masks = new Map<string, string>();
+  private anyValue: RegExp | undefined;
 
   /** Remembers whichever of these variables hold credentials. */
   learn(variables: Readonly<Record<string, string | undefined>>): void {
@@ -17,23 +28,39 @@ export class Secrets {
     }
   }
 
+  learnFromFile(variables: Readonly<Record<string, string>>): void {
+    this.learn(variables);
+    for (const [name, value] of Object.entries(variables)) {
+      if (!credentialIn(name, value) && looksRandom(value) && !ORDINARY.test(value)) this.add(name, value);
+      // A key of several lines comes back one line at a time from a search or a diff.
+      const lines = value.includes('\n') ? value.split(/\r?\n/) : [];
+      for (const line of lines) if (looksRandom(line)) this.add(name, line);
+    }
+  }
+
   add(name: string, value: string): void {
-    if (this.masks.some(([known]) => known === value)) return;
-    this.masks = [...this.masks, [value, `[secret:${name}]`] satisfies [string, string]].sort(
-      ([a], [b]) => b.length - a.length,
-    );
+    if (!value || this.masks.has(value)) return;
+    this.masks.set(value, `[secret:${name}]`);
+    this.anyValue = undefined;
   }
 
   maskText(text: string): string {
-    for (const [value, mask] of this.masks) {
-      if (text.length >= value.length && text.includes(value)) text = text.replaceAll(value, () => mask);
-    }
-    return text;
+    if (this.masks.size === 0) return text;
+    if (text.length > SHORT_TEXT && ![...this.masks.keys()].some((value) => text.includes(value))) return text;
+    // Longest first, so that no value shows around a shorter one.
+    this.anyValue ??= new RegExp(
+      [...this.masks.keys()]
+        .sort((a, b) => b.length - a.length)
+        .map((value) => literalPattern(value))
+        .join('|'),
+      'g',
+    );
+    return text.replace(this.anyValue, (value) => this.masks.get(value) ?? '');
   }
 
   /** Masks every string in a JSON value, which it leaves untouched: whatever changes is a copy. */
   mask<Value>(value: Value): Value {
-    if (this.masks.length === 0) return value;
+    if (this.masks.size === 0) return value;
     if (typeof value === 'string') return this.maskText(value) as Value;
     if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return value;
     let copy: Value | undefined;
@@ -46,6 +73,6 @@ export class Secrets {
 
   /** The mask that `text` holds, if any. Written to a file, it would replace the real value. */
   findMask(text: string): string | undefined {
-    return text.includes('[secret:') ? this.masks.find(([, mask]) => text.includes(mask))?.[1] : undefined;
+    return text.includes('[secret:') ? [...this.masks.values()].find((mask) => text.includes(mask)) : undefined;
   }
 }

@@ -25,6 +25,11 @@ export class Workspace {
     readonly dataFolder: string,
   ) {}
 
+  /** The root and the other folders. */
+  get homes(): string[] {
+    return [this.root, ...this.folders];
+  }
+
   /** Without `follow`, a link at the end of the path stands for itself, as it does to `rm` and `mv`. */
   async locate(named: string, { follow = true, from = this.root } = {}): Promise<Place> {
     const spelled = resolve(from, expandHome(named));

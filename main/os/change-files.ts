@@ -10,7 +10,11 @@ const DRAFT = /^\.gangway-[\da-f-]{36}\.tmp$/;
 const TO_CREATE = constants.O_WRONLY | constants.O_CREAT | constants.O_EXCL;
 const PERMISSION_BITS = 0o777;
 
-/** Whether this names something half made, which is about to be renamed into place. */
+export function draftIn(folder: string): string {
+  return join(folder, `.gangway-${randomUUID()}.tmp`);
+}
+
+/** Whether this names one of Gangway's own files, which last for a moment. */
 export function isDraft(name: string): boolean {
   return DRAFT.test(name);
 }
@@ -27,7 +31,7 @@ export async function statIfPresent(path: string): Promise<Stats | undefined> {
 /** Has `make` build something beside `path`, then puts it there in one step. Nobody ever sees half of it. */
 export function replace<Result>(path: string, make: (draft: string, disk: Disk) => Promise<Result>): Promise<Result> {
   return withEntry(path, async (entry, disk) => {
-    const draft = join(dirname(entry), `.gangway-${randomUUID()}.tmp`);
+    const draft = draftIn(dirname(entry));
     try {
       const made = await make(draft, disk);
       await disk.rename(draft, entry);

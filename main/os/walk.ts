@@ -1,11 +1,11 @@
-import type { Dirent } from 'node:fs';
-import { sep } from 'node:path';
+import { join } from 'node:path';
 import { diskAt } from './disk';
 import { isMissing } from './errno';
 import { Pace } from './pace';
+import type { Entry, LiveTree } from './tree/live-tree';
 
 /** `inner` is the entry's folder below the root: empty, or ending in `/`. Entries of the root have depth 0. */
-export type Visitor = (entry: Dirent, inner: string, depth: number) => 'enter' | 'pass' | 'stop';
+export type Visitor = (entry: Entry, inner: string, depth: number) => 'enter' | 'pass' | 'stop';
 
 export interface Walked {
   /** The visitor ended the walk. */
@@ -15,17 +15,18 @@ export interface Walked {
 }
 
 interface Level {
+  path: string;
   inner: string;
-  entries: Dirent[];
+  entries: Entry[];
   next: number;
 }
 
-/** Visits a tree depth first, without following links or holding up the host. */
-export async function walk(root: string, visit: Visitor, signal?: AbortSignal): Promise<Walked> {
+/** Visits a tree depth first, without following links or holding up the host. A synced `tree` saves asking the disk. */
+export async function walk(root: string, visit: Visitor, signal?: AbortSignal, tree?: LiveTree): Promise<Walked> {
   const pace = new Pace(signal);
-  const base = root.endsWith(sep) ? root : root + sep;
+  const list = (folder: string): Entry[] | Promise<Entry[]> => tree?.list(folder) ?? diskAt(folder).readdir(folder);
   const unreadable: string[] = [];
-  const levels: Level[] = [{ inner: '', entries: await diskAt(root).readdir(root), next: 0 }];
+  const levels: Level[] = [{ path: root, inner: '', entries: await list(root), next: 0 }];
   for (let level = levels.at(-1); level; level = levels.at(-1)) {
     const entry = level.entries[level.next++];
     if (!entry) {
@@ -37,8 +38,9 @@ export async function walk(root: string, visit: Visitor, signal?: AbortSignal): 
     if (step === 'pass' || !entry.isDirectory()) continue;
     if (pace.due) await pace.rest();
     const inner = level.inner + entry.name;
+    const path = join(level.path, entry.name);
     try {
-      levels.push({ inner: `${inner}/`, entries: await diskAt(base + inner).readdir(base + inner), next: 0 });
+      levels.push({ path, inner: `${inner}/`, entries: await list(path), next: 0 });
     } catch (error) {
       if (!isMissing(error)) unreadable.push(inner);
     }

@@ -6,6 +6,7 @@ import { fsTools } from './fs';
 import { netTools } from './net';
 import { procTools } from './proc';
 import { rpcTools } from './rpc';
+import { searchTools } from './search';
 import type { AnyTool } from './services';
 import { shellTools } from './shell';
 import { sysTools } from './sys';
@@ -19,6 +20,7 @@ export const TOOLS: readonly AnyTool[] = [
   ...fsTools,
   ...procTools,
   ...netTools,
+  ...searchTools,
   ...envTools,
   ...clipTools,
   ...cryptoTools,

@@ -9,6 +9,7 @@ import type { Sandboxes } from '../core/sandbox/sandboxes';
 import type { Tool } from '../core/tool';
 import type { Clipboard } from '../os/clipboard';
 import type { Launcher } from '../os/launcher';
+import type { Trees } from '../os/tree/trees';
 
 /** The parts of the host that tools work with. */
 export interface Services extends PipelineParts {
@@ -18,6 +19,7 @@ export interface Services extends PipelineParts {
   chat: Chat;
   notices: Notices;
   launcher: Launcher;
+  trees: Trees;
   network: Network;
   clipboard: Clipboard;
   environments: Environments;

@@ -26,7 +26,7 @@ async function effectsOf({ from, to, keepsSource }: Operation, { workspace, sign
   const effects: Effect[] = to ? [reads(from), writes(to)] : [];
   if (!keepsSource) effects.push(writes(from, 'delete'));
   if (from.area !== 'workspace' || (to && to.area !== 'workspace')) return effects;
-  if (!keepsSource && [workspace.root, ...workspace.folders].some((home) => isWithin(from.path, home))) {
+  if (!keepsSource && workspace.homes.some((home) => isWithin(from.path, home))) {
     throw refusal('workspace_root', 'The workspace itself cannot be removed or moved.');
   }
   if (!(await statIfPresent(from.path))?.isDirectory()) return effects;

@@ -98,7 +98,7 @@ const treeTool = defineTool({
     truncated: z.boolean(),
     unreadable: z.array(z.string()).describe('Folders that the system would not list.'),
   }),
-  async plan({ path, maxDepth }, { workspace, signal }) {
+  async plan({ path, maxDepth }, { workspace, signal }, { trees }) {
     const place = await workspace.locate(path);
     return {
       summary: `List the tree of ${place.shown}`,
@@ -116,6 +116,7 @@ const treeTool = defineTool({
             return depth < (maxDepth ?? 3) && below !== closed ? 'enter' : 'pass';
           },
           signal,
+          await trees.current(workspace.root),
         );
         const root = reported(path, place);
         return { root, entries, truncated: stopped, unreadable: unreadable.map((inner) => prefix + inner) };

@@ -11,6 +11,7 @@ import { type Place, reads, writes } from '../../core/workspace';
 import { makeFolders, writeAtomically } from '../../os/change-files';
 import { isMissing } from '../../os/errno';
 import { withFile } from '../../os/open-file';
+import { Queue } from '../../os/queue';
 import { type AnyTool, defineTool } from '../services';
 import { encoding, filePath, reported } from './common';
 
@@ -36,16 +37,16 @@ function readExisting(path: string, maxBytes: number): Promise<Existing> {
   }));
 }
 
-const queues = new Map<string, Promise<unknown>>();
+const queues = new Map<string, Queue>();
 
 /** Calls run concurrently, and two that both started from the same old text would lose one's change. */
 async function oneAtATime<Result>(path: string, work: () => Promise<Result>): Promise<Result> {
-  const turn = queues.get(path)?.then(work, work) ?? work();
-  queues.set(path, turn);
+  const queue = queues.get(path) ?? new Queue();
+  queues.set(path, queue);
   try {
-    return await turn;
+    return await queue.run(work);
   } finally {
-    if (queues.get(path) === turn) queues.delete(path);
+    if (!queue.busy) queues.delete(path);
   }
 }
 
