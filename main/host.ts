@@ -5,12 +5,16 @@ import type { OwnerClient } from '../shared/owner/client';
 import type { FromHost } from '../shared/owner/wire';
 import { failure } from '../shared/rpc/errors';
 import { VERSION } from '../shared/version';
+import { Conversations } from './agent/conversations';
+import type { AgentServices } from './agent/runner';
+import { RUNNERS } from './agent/runners';
 import { Agents } from './core/agents';
 import { Approvals } from './core/approvals';
 import { Chat } from './core/chat';
 import { Configuration, type RunOptions } from './core/configuration';
 import { Environments } from './core/environment';
 import { Events } from './core/events';
+import { LocalAgents } from './core/local-agents';
 import { Log } from './core/log';
 import { Network } from './core/network/network';
 import { Notices, type Notifier } from './core/notices';
@@ -29,6 +33,7 @@ import { connectDirectly } from './owner/direct';
 import { OwnerSession } from './owner/session';
 import { AgentStore } from './store/agents';
 import { ChatStore } from './store/chat';
+import { ConversationStore } from './store/conversations';
 import { claimDataFolder } from './store/data-folder';
 import { Database } from './store/database';
 import { LogStore } from './store/log';
@@ -140,6 +145,18 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
     return Promise.all([launcher.close(), pipeline.idle()]);
   });
 
+  const conversationStore = new ConversationStore(database);
+  const localAgents = new LocalAgents(agentContext, conversationStore, launcher);
+  const agentServices: AgentServices = {
+    ...services,
+    gate: pipeline,
+    localAgents,
+    conversationStore,
+    runners: RUNNERS,
+  };
+  const conversations = new Conversations(agentServices, dataFolder, options.mode);
+  onClose(() => conversations.close());
+
   const { lan, port } = events.state.settings;
   const { agents, chat } = services;
   const listener = new Listener(
@@ -151,5 +168,5 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
 
   const runtime = process.versions.electron ? `Electron ${process.versions.electron}` : `Node ${process.versions.node}`;
   const info = { version: VERSION, serverId, pid: process.pid, startedAt, dataFolder, runtime };
-  return { ...services, info, configuration, code, listener, quit };
+  return { ...agentServices, conversations, info, configuration, code, listener, quit };
 }

@@ -22,6 +22,10 @@ const NOBODY_TO_ASK =
   "This needs the owner's approval, and nobody is there to ask. The owner can open the tray app or the panel " +
   '("gangway open"), or start Gangway with --allow-shell (for commands) or --mode full-access.';
 
+const UNATTENDED =
+  "This needs the owner's approval, which an unattended run cannot ask for. Nothing was done. The owner can allow " +
+  `a command with a rule (gangway rules add 'Bash(npm test:*)'), or everything with --full-access.`;
+
 /** The one queue of calls that wait for the owner. */
 export class Approvals {
   private readonly waiting = new Map<string, { approval: Approval; settle(reply: Reply): void }>();
@@ -33,6 +37,7 @@ export class Approvals {
 
   /** Resolves on a yes. Rejects on a no, on expiry, when the caller goes, or at once if nobody can be asked. */
   async ask(caller: Caller, request: ApprovalRequest): Promise<void> {
+    if (caller.unattended) throw refusal('nobody_to_ask', UNATTENDED);
     if (!this.events.attended) throw refusal('nobody_to_ask', NOBODY_TO_ASK);
     if (
       this.events.state.approvals.filter(({ agentId }) => agentId === caller.agentId).length >= MAX_WAITING_PER_AGENT

@@ -23,10 +23,14 @@ export interface Caller {
   workspace: Workspace;
   permissions: Permissions;
   env: Overlay;
+  /** Whatever would need the owner's yes is refused, even if the owner is there. */
+  unattended?: boolean;
   /** Aborted when nobody waits for the answer any more. */
   signal: AbortSignal;
   /** Aborted when the agent is revoked or the host closes. What outlives a connection hangs on this. */
   lifetime: AbortSignal;
+  /** The same caller with its rights as they are now, for what outlives a call. */
+  renew(): Caller;
   /** Undefined takes the name out of the overlay. */
   setEnv(name: string, value: string | null | undefined): void;
   /** Keeps the rules that the owner answered "always" to. */

@@ -13,6 +13,14 @@ export interface InboxMessage {
 
 const MAX_QUESTIONS_PER_AGENT = 50;
 
+/** An entry as it is left when whoever was at work on it has gone. */
+export function abandoned(body: ChatBody): ChatBody {
+  if (body.kind === 'question') return { ...body, status: 'withdrawn' };
+  if (body.kind === 'answer') return { ...body, streaming: false };
+  if (body.kind === 'tool') return { ...body, status: 'error', output: 'The turn ended before this call did.' };
+  return body;
+}
+
 /** What agents and the owner say to each other: a thread for each agent, kept across restarts. */
 export class Chat {
   private readonly questions = new Map<number, (response: string) => void>();
@@ -25,17 +33,32 @@ export class Chat {
   ) {
     const threads = store.threads();
     events.set({ threads: Object.fromEntries(threads.map((thread) => [thread.id, thread])) });
-    // Whoever asked these went with the last host.
-    for (const entry of threads.flatMap(({ id }) => store.unsettled(id))) {
-      if (entry.body.kind === 'question') store.update({ ...entry, body: { ...entry.body, status: 'withdrawn' } });
-    }
+    // Whoever began these went with the last host.
+    for (const entry of store.allUnsettled()) store.update({ ...entry, body: abandoned(entry.body) });
+  }
+
+  /** Makes a thread that belongs to no paired agent, or renames one. */
+  setTitle(id: string, title: string): void {
+    const thread = { unread: 0, lastAt: Date.now(), ...this.events.state.threads[id], id, title };
+    this.store.saveThread(thread);
+    this.events.publish({ type: 'thread', thread });
+  }
+
+  copyEntries(fromThreadId: string, toThreadId: string): void {
+    this.store.copy(fromThreadId, toThreadId);
+  }
+
+  removeThread(id: string): void {
+    const { [id]: _removed, ...threads } = this.events.state.threads;
+    this.store.remove(id);
+    this.events.set({ threads });
   }
 
   post<Body extends ChatBody>(threadId: string, body: Body): ChatEntry<Body> {
-    const { threads, agents } = this.events.state;
-    const title = agents[threadId]?.label;
+    const { threads, agents, conversations } = this.events.state;
+    const title = conversations[threadId] ? threads[threadId]?.title : agents[threadId]?.label;
     if (title === undefined) throw failure('not_found', 'That agent is no longer paired, so it cannot be written to.');
-    const unread = body.kind === 'owner' ? 0 : (threads[threadId]?.unread ?? 0) + 1;
+    const unread = body.kind === 'owner' ? 0 : (threads[threadId]?.unread ?? 0) + Number(this.isNews(threadId, body));
     const thread = { id: threadId, title, unread, lastAt: Date.now() };
     const entry = this.store.add(thread, body);
     this.events.publish({ type: 'thread', thread });
@@ -105,6 +128,10 @@ export class Chat {
     });
   }
 
+  hasMail(threadId: string): boolean {
+    return this.store.unsettled(threadId).some(({ body }) => body.kind === 'owner');
+  }
+
   /** Returns the way to stop watching. */
   watchInbox(threadId: string, onMessage: () => void): () => void {
     const watcher = { threadId, onMessage };
@@ -124,8 +151,14 @@ export class Chat {
     this.events.publish({ type: 'thread', thread });
   }
 
-  private revise(entry: ChatEntry): void {
+  revise(entry: ChatEntry): void {
     this.events.publish({ type: 'chat', entry });
     this.store.update(entry);
+  }
+
+  /** Of a conversation, only a question or the end of a turn, and the latter only if nothing else has shown it. */
+  private isNews(threadId: string, { kind }: ChatBody): boolean {
+    const origin = this.events.state.conversations[threadId]?.origin;
+    return origin === undefined || kind === 'question' || (kind === 'turn-end' && origin === 'chat');
   }
 }

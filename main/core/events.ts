@@ -26,6 +26,8 @@ export class Events {
     problems: {},
     agents: {},
     threads: {},
+    conversations: {},
+    ownRules: [],
     approvals: [],
     questions: [],
     logRevision: 0,

@@ -161,6 +161,7 @@ export class PairedAgent {
       env: this.overlays.get(pairing.id) ?? NO_OVERLAY,
       signal,
       lifetime: this.life.signal,
+      renew: () => this.caller(pairing, signal),
       setEnv: (name, value) => {
         const { [name]: _before, ...others } = this.overlays.get(pairing.id) ?? NO_OVERLAY;
         this.latestOverlay = value === undefined ? others : { ...others, [name]: value };

@@ -1,11 +1,13 @@
 import type { HostInfo, OwnerMethod, OwnerResult, ParsedOwnerParams } from '../../shared/owner/api';
+import type { Conversations } from '../agent/conversations';
+import type { AgentServices } from '../agent/runner';
 import type { Configuration } from '../core/configuration';
 import type { PairingCode } from '../core/pairing-code';
 import type { Listener } from '../doors/listener';
-import type { Services } from '../tools/services';
 
 /** The parts of the host that the owner can reach. */
-export interface OwnerContext extends Services {
+export interface OwnerContext extends AgentServices {
+  conversations: Conversations;
   info: HostInfo;
   configuration: Configuration;
   code: PairingCode;

@@ -11,7 +11,9 @@ function toEntry(row: Row): ChatEntry {
 
 /** Someone has yet to act on it. */
 function unsettled(body: ChatBody): number {
-  return Number((body.kind === 'owner' && !body.received) || (body.kind === 'question' && body.status === 'waiting'));
+  if (body.kind === 'owner') return Number(!body.received);
+  if (body.kind === 'answer') return Number(body.streaming);
+  return Number('status' in body && (body.status === 'waiting' || body.status === 'running'));
 }
 
 export class ChatStore {
@@ -49,7 +51,23 @@ export class ChatStore {
     return this.database.all<Row>(sql, threadId, before ?? Number.MAX_SAFE_INTEGER, limit).map(toEntry);
   }
 
-  /** Questions without an answer, and messages that their agent has not taken. Oldest first. */
+  copy(fromThreadId: string, toThreadId: string): void {
+    const entries = 'SELECT ?, time, body, 0 FROM chat WHERE thread_id = ? AND NOT unsettled ORDER BY id';
+    this.database.run(`INSERT INTO chat (thread_id, time, body, unsettled) ${entries}`, toThreadId, fromThreadId);
+  }
+
+  remove(threadId: string): void {
+    this.database.transaction(() => {
+      this.database.run('DELETE FROM chat WHERE thread_id = ?', threadId);
+      this.database.run('DELETE FROM threads WHERE id = ?', threadId);
+    });
+  }
+
+  allUnsettled(): ChatEntry[] {
+    return this.database.all<Row>(`${SELECT} INDEXED BY chat_unsettled WHERE unsettled`).map(toEntry);
+  }
+
+  /** Questions without an answer, work in progress, and messages that their agent has not taken. Oldest first. */
   unsettled(threadId: string): ChatEntry[] {
     const sql = `${SELECT} INDEXED BY chat_unsettled WHERE unsettled AND thread_id = ? ORDER BY id`;
     return this.database.all<Row>(sql, threadId).map(toEntry);

@@ -1,3 +1,5 @@
+import { CONVERSATION_TABLES } from './conversations';
+
 /** Each entry takes the database from its index to the next `user_version`. Once released, an entry never changes. */
 export const MIGRATIONS: readonly string[] = [
   `
@@ -56,5 +58,6 @@ export const MIGRATIONS: readonly string[] = [
     output TEXT
   ) STRICT;
   CREATE INDEX log_running ON log (id) WHERE status = 'running';
+  ${CONVERSATION_TABLES}
   `,
 ];

@@ -1,7 +1,9 @@
 import type { Agent } from '../model/agent';
 import type { Approval } from '../model/approval';
 import type { ChatEntry, QuestionBody, Thread } from '../model/chat';
+import type { Conversation } from '../model/conversation';
 import type { Mode } from '../model/mode';
+import type { SavedRule } from '../model/rule';
 import type { PairingState, SandboxState, ServerState } from '../model/server';
 import type { Settings } from '../model/settings';
 
@@ -24,6 +26,9 @@ export interface OwnerState {
   problems: Record<string, string>;
   agents: Record<string, Agent>;
   threads: Record<string, Thread>;
+  conversations: Record<string, Conversation>;
+  /** What the agents that run inside Gangway may do without asking. */
+  ownRules: SavedRule[];
   approvals: Approval[];
   questions: ChatEntry<QuestionBody>[];
   /** Rises whenever the log has changed. */
@@ -36,6 +41,7 @@ export type OwnerEvent =
   | { type: 'agent'; agent: Agent }
   | { type: 'agent-removed'; id: string }
   | { type: 'thread'; thread: Thread }
+  | { type: 'conversation'; conversation: Conversation }
   /** A new entry, or a new version of one. */
   | { type: 'chat'; entry: ChatEntry };
 
@@ -53,6 +59,8 @@ export function reduce(state: OwnerState, event: OwnerEvent): OwnerState {
       return { ...state, agents: without(state.agents, event.id) };
     case 'thread':
       return { ...state, threads: { ...state.threads, [event.thread.id]: event.thread } };
+    case 'conversation':
+      return { ...state, conversations: { ...state.conversations, [event.conversation.id]: event.conversation } };
     case 'chat': {
       const { entry } = event;
       if (entry.body.kind !== 'question') return state;
