@@ -17,6 +17,7 @@ const UNBUNDLED = [
   '@parcel/watcher',
   'node-notifier',
   'clipboardy',
+  '@napi-rs/keyring',
 ];
 const common = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node20', external: UNBUNDLED };
 
