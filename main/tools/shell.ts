@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { isConfined } from '../../shared/model/effect';
-import { inspects } from '../core/workspace';
+import { commandEffects } from '../core/command/effects';
 import { run } from '../os/run';
 import { path, sandbox, systemText, timeoutMs, variableName } from './params';
 import { type AnyTool, defineTool } from './services';
@@ -45,10 +45,9 @@ export const shellTools: AnyTool[] = [
       const venue = await sandboxes.venueFor(caller, { sandbox: params.sandbox, overlay });
       return {
         summary: `Run ${command}`,
-        effects: venue.mark([
-          inspects(cwd),
-          { kind: 'command', text: command, cwd: cwd.path, parts: null, readOnly: false, env: overlay, stdin },
-        ]),
+        effects: venue.mark(
+          await commandEffects({ text: command, cwd, overlay, env: venue.env, stdin, workspace: caller.workspace }),
+        ),
         async run() {
           const { launcher, env } = await venue.enter();
           const startedAt = performance.now();
