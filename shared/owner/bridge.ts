@@ -1,6 +1,9 @@
 import type { Destination } from '../model/notice';
 import type { OwnerTransport } from './wire';
 
+/** The links that may be handed to the system. Any other kind could start a program. */
+export const OPENABLE_PROTOCOLS: ReadonlySet<string> = new Set(['http:', 'https:', 'mailto:']);
+
 /** What only the tray app can do for its window. */
 export interface DesktopApi {
   /** The system's folder picker. Null when cancelled. */
