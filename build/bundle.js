@@ -1,5 +1,6 @@
 // Builds everything into dist/. `node build/bundle.js main` skips the window, for a quicker turn on the host.
-import { copyFile, rm } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { copyFile, cp, rm } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { build } from 'esbuild';
@@ -26,7 +27,12 @@ async function buildMain() {
   await rm(outdir, { recursive: true, force: true });
   await build({
     ...common,
-    entryPoints: { index: 'main/index.ts', spawner: 'main/os/spawner/entry.ts' },
+    entryPoints: {
+      cli: 'main/cli/entry.ts',
+      ...(existsSync(join(root, 'main/desktop/entry.ts')) && { desktop: 'main/desktop/entry.ts' }),
+      index: 'main/index.ts',
+      spawner: 'main/os/spawner/entry.ts',
+    },
     outdir,
     format: 'esm',
     // Each lazy import becomes a chunk that start-up never reads.
@@ -43,9 +49,21 @@ async function buildMain() {
   }
 }
 
+// A sandboxed window can load only a single CommonJS file.
+async function buildPreload() {
+  if (!existsSync(join(root, 'preload/index.ts'))) return;
+  await build({
+    ...common,
+    entryPoints: ['preload/index.ts'],
+    outfile: join(dist, 'preload/index.cjs'),
+    format: 'cjs',
+  });
+  await cp(join(root, 'build/icons/app'), join(dist, 'icons'), { recursive: true });
+}
+
 async function buildWindow() {
   const vite = await import('vite');
   await vite.build({ configFile: join(root, 'build/vite.config.js') });
 }
 
-await Promise.all([buildMain(), process.argv[2] === 'main' || buildWindow()]);
+await Promise.all([buildMain(), buildPreload(), process.argv[2] === 'main' || buildWindow()]);

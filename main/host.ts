@@ -30,6 +30,8 @@ import { Launcher } from './os/launcher';
 import { Trees } from './os/tree/trees';
 import type { OwnerContext } from './owner/context';
 import { connectDirectly } from './owner/direct';
+import { serveLocalSocket } from './owner/local/server';
+import { LoopbackPanel } from './owner/panel/loopback';
 import { OwnerSession } from './owner/session';
 import { AgentStore } from './store/agents';
 import { ChatStore } from './store/chat';
@@ -50,6 +52,8 @@ export interface HostOptions extends RunOptions {
   allowOrigins?: string[];
   /** False does without the sandbox, so that commands ask as they do where there is none. */
   sandbox?: boolean;
+  /** The web panel's loopback port. Any free one by default. */
+  panelPort?: number;
   notifier?: Notifier;
   clipboard?: Clipboard;
 }
@@ -82,6 +86,10 @@ export async function createHost(options: HostOptions = {}): Promise<Host> {
 
   try {
     const context = wire(options, (step) => steps.push(step), beginClosing);
+    const localSocket = await serveLocalSocket(context);
+    steps.push(localSocket.stopListening);
+    // Last of all, so that a client that sees its connection end can start the next host at once.
+    steps.unshift(localSocket.dropClients);
     return {
       owner: () => connectDirectly(context, closed),
       acceptOwner: (deliver) => new OwnerSession(context, deliver),
@@ -168,5 +176,8 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
 
   const runtime = process.versions.electron ? `Electron ${process.versions.electron}` : `Node ${process.versions.node}`;
   const info = { version: VERSION, serverId, pid: process.pid, startedAt, dataFolder, runtime };
-  return { ...agentServices, conversations, info, configuration, code, listener, quit };
+  const panel = new LoopbackPanel((deliver) => new OwnerSession(context, deliver), services.network, options.panelPort);
+  onClose(() => panel.close());
+  const context: OwnerContext = { ...agentServices, conversations, info, configuration, code, listener, panel, quit };
+  return context;
 }

@@ -86,6 +86,14 @@ export class Launcher {
     return leaders.has(pid) || findTree(this.belongsTo(owner, leaders)).some((entry) => entry.pid === pid);
   }
 
+  /** Whether this process descends from anything started here, even if it has shed its mark. */
+  started(pid: number): boolean {
+    if (!this.spawner) return false;
+    const isOurs = this.belongsTo(undefined, this.leadersOf());
+    const spawner = this.spawner.pid;
+    return findTree((entry) => isOurs(entry) || entry.pid === spawner).some((entry) => entry.pid === pid);
+  }
+
   /** Kills everything that `owner` has running. */
   stopAll(owner: string): void {
     if (!this.spawner) return;

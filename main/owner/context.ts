@@ -12,6 +12,7 @@ export interface OwnerContext extends AgentServices {
   configuration: Configuration;
   code: PairingCode;
   listener: Listener;
+  panel: { link(): Promise<string> };
   quit(): void;
 }
 
@@ -19,5 +20,7 @@ export type Handlers = {
   [Name in OwnerMethod]: (
     params: ParsedOwnerParams<Name>,
     context: OwnerContext,
+    /** Aborts when the client that called has gone. */
+    signal: AbortSignal,
   ) => OwnerResult<Name> | Promise<OwnerResult<Name>>;
 };

@@ -16,7 +16,7 @@ export class OwnerSession {
   private sent = 0;
   private acknowledged = 0;
   private missedEvents = false;
-  private closed = false;
+  private readonly life = new AbortController();
 
   constructor(
     private readonly context: OwnerContext,
@@ -24,7 +24,7 @@ export class OwnerSession {
   ) {}
 
   receive(message: ToHost): void {
-    if (this.closed) return;
+    if (this.life.signal.aborted) return;
     switch (message.type) {
       case 'call':
         return void this.answer(message.id, message.method, message.params);
@@ -39,12 +39,12 @@ export class OwnerSession {
   }
 
   close(): void {
-    this.closed = true;
+    this.life.abort();
     this.unsubscribe?.();
   }
 
   private send(message: FromHost): void {
-    if (!this.closed) this.deliver(message);
+    if (!this.life.signal.aborted) this.deliver(message);
   }
 
   private async answer(id: number, method: string, params: unknown): Promise<void> {
@@ -52,7 +52,8 @@ export class OwnerSession {
       if (!Object.hasOwn(ownerApi, method))
         throw new RpcError(ErrorCode.methodNotFound, 'method_not_found', `Method not found: ${method}`);
       const name = method as OwnerMethod;
-      const result = await handlers[name](parseParams(ownerApi[name].params, params) as never, this.context);
+      const parsed = parseParams(ownerApi[name].params, params) as never;
+      const result = await handlers[name](parsed, this.context, this.life.signal);
       this.send({ type: 'result', id, result });
     } catch (error) {
       this.send({ type: 'error', id, error: toRpcError(error).toWire() });

@@ -5,6 +5,7 @@ import { DECISIONS, type LogDetail, type LogRow } from '../model/log';
 import { MODES } from '../model/mode';
 import type { PairingState } from '../model/server';
 import { settingsSchema } from '../model/settings';
+import { accessApi } from './access';
 import { method, none } from './method';
 import type { OwnerState } from './state';
 
@@ -38,6 +39,7 @@ export const ownerApi = {
   'host.info': method<HostInfo>()(none),
   'host.tools': method<ToolSummary[]>()(none),
   'host.quit': method()(none),
+  ...accessApi,
 
   'server.start': method()(none),
   'server.stop': method()(none),

@@ -1,0 +1,73 @@
+import { pairingLink } from '../../../shared/model/server';
+import { messageOf } from '../../../shared/rpc/errors';
+import type { OwnerClient } from '../../../shared/owner/client';
+import { VERSION } from '../../../shared/version';
+import { startHere } from '../attach';
+import { codeLife, hostRows, type Row } from '../describe';
+import { hostOptionsFrom, type StartFlags } from '../flags';
+import { narrator } from '../narrator';
+import { paint, print, table } from '../output';
+import { hasKeyboard, Prompt } from '../prompt';
+
+function tunnelHints(port: number): string[] {
+  return [
+    'For an agent on the internet, run one of these and give it the address (as wss://) and the code:',
+    `  cloudflared tunnel --url http://127.0.0.1:${port}`,
+    `  ngrok http ${port}`,
+    `  bore local ${port} --to bore.pub    (ws://, so not encrypted)`,
+  ];
+}
+
+/** The link is as good as the owner's own keyboard, so it never goes where output is kept. */
+async function panelRow(owner: OwnerClient): Promise<Row> {
+  if (!process.stdout.isTTY) return ['Panel', '"gangway open" gives a link.'];
+  return ['Panel', await owner.call('panel.link').then(({ url }) => url, messageOf)];
+}
+
+async function printBanner(owner: OwnerClient, flags: StartFlags): Promise<void> {
+  const [status, { pairing }] = await Promise.all([owner.call('host.status'), owner.call('host.state')]);
+  const { server } = status;
+  const code: Row = [
+    'Pairing code',
+    pairing.open ? `${paint('bold', pairing.code)}  ${paint('dim', `(${codeLife(pairing)})`)}` : pairing.reason,
+  ];
+  if (flags.quiet) print(...table([code, ...hostRows(status).slice(0, server.urls.length)]));
+  else print(paint('bold', `Gangway ${VERSION}`), '', ...table([code, ...hostRows(status), await panelRow(owner)]), '');
+  if (flags.qr && pairing.open) print(...(await import('../qr')).qrLines(pairingLink(server, pairing.code)), '');
+  if (flags.tunnel) print(...tunnelHints(server.port), '');
+}
+
+export async function run(flags: StartFlags): Promise<void> {
+  const [host, attends] = await Promise.all([
+    startHere({ ...hostOptionsFrom(flags), startedIn: process.cwd() }),
+    hasKeyboard(),
+  ]);
+  const owner = host.owner();
+  let prompt: Prompt | undefined;
+  try {
+    await owner.call('server.start');
+    prompt = attends ? new Prompt(owner, () => void host.close()) : undefined;
+    const narrate = narrator(flags.quiet === true, prompt?.say ?? print);
+    const banner = printBanner(owner, flags);
+    // Agents may already be calling, and must find someone to ask; what they cause is shown after the banner.
+    owner.subscribe(
+      (state, event) =>
+        void banner.then(
+          () => {
+            narrate(state, event);
+            prompt?.follow(state);
+          },
+          () => {},
+        ),
+      { attends },
+    );
+    await banner;
+    if (!flags.quiet) {
+      print(attends ? 'Approvals and questions appear here. Ctrl-C stops.' : 'Answer approvals in the panel.');
+    }
+    await host.closed;
+  } finally {
+    prompt?.close();
+    await host.close();
+  }
+}

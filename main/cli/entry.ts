@@ -1,0 +1,57 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { makeVisible } from '../../shared/model/text';
+import { VERSION } from '../../shared/version';
+import { toRpcError } from '../os/errno';
+import { addStartFlags } from './flags';
+
+/** A command's file exports `run`, which takes commander's arguments. It is read only when that command is given. */
+function lazy<Args extends unknown[]>(
+  load: () => Promise<{ run(...args: Args): Promise<void> }>,
+): (...args: Args) => Promise<void> {
+  return async (...args) => (await load()).run(...args);
+}
+
+const program = new Command('gangway')
+  .description('Let any AI agent work on your computer while you stay in control.')
+  .version(VERSION, '-v, --version')
+  .showHelpAfterError('(--help lists what is accepted)');
+
+addStartFlags(program.command('start'))
+  .description('serve agents from this terminal, with no window')
+  .action(lazy(() => import('./commands/start')));
+program
+  .command('code')
+  .description('print the pairing code')
+  .option('--new', 'replace it first')
+  .action(lazy(() => import('./commands/code')));
+program
+  .command('status')
+  .description('describe the running host')
+  .option('--json', 'as JSON')
+  .action(lazy(() => import('./commands/status')));
+program
+  .command('open')
+  .description('open the web panel in your browser')
+  .option('--print', 'only print the one-time link')
+  .action(lazy(() => import('./commands/open')));
+program
+  .command('stop')
+  .description('end the running host')
+  .action(lazy(() => import('./commands/stop')));
+program
+  .command('info')
+  .description('print details for a bug report')
+  .action(lazy(() => import('./commands/info')));
+
+// A reader that has gone, as in `gangway start | head`, is no reason to drop the agents.
+process.stdout.on('error', () => {});
+process.stderr.on('error', () => {});
+
+try {
+  // Said outright, because the installed command runs on Electron, where commander would guess otherwise.
+  await program.parseAsync(process.argv, { from: 'node' });
+} catch (error) {
+  process.stderr.write(`gangway: ${makeVisible(toRpcError(error).message)}\n`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,40 @@
+import type { Socket } from 'node:net';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { parseMessage } from '../message';
+
+/** How to reach the running host. It lies in the data folder, which only the owner's account can read. */
+export interface Doorplate {
+  address: string;
+  /** A named pipe, or a socket outside the data folder, does not have that folder's protection. */
+  key: string;
+}
+
+/** A client's first message. All later ones are those of `shared/owner/wire`. */
+export interface Hello {
+  key: string;
+  pid: number;
+  /** Its environment says that Gangway started it. */
+  marked: boolean;
+}
+
+export function doorplatePath(dataFolder: string): string {
+  return join(dataFolder, 'host.json');
+}
+
+export function sendLine(socket: Socket, message: unknown): void {
+  // JSON leaves these two as they are, and newer releases of readline end a line at them.
+  const line = JSON.stringify(message).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
+  if (socket.writable) socket.write(`${line}\n`);
+}
+
+/** One JSON message a line. A line that cannot be understood ends the connection. */
+export function readLines<Message>(socket: Socket, onMessage: (message: Message) => void): void {
+  createInterface({ input: socket })
+    .on('error', () => socket.destroy())
+    .on('line', (line) => {
+      const message = socket.destroyed ? null : parseMessage<Message>(line);
+      if (message) onMessage(message);
+      else socket.destroy();
+    });
+}
