@@ -3,6 +3,7 @@ import { clipTools } from './clip';
 import { cryptoTools } from './crypto';
 import { envTools } from './env';
 import { fsTools } from './fs';
+import { gitTools } from './git';
 import { netTools } from './net';
 import { procTools } from './proc';
 import { rpcTools } from './rpc';
@@ -20,6 +21,7 @@ export const TOOLS: readonly AnyTool[] = [
   ...fsTools,
   ...procTools,
   ...netTools,
+  ...gitTools,
   ...searchTools,
   ...envTools,
   ...clipTools,

@@ -10,7 +10,7 @@ export async function agentCanWrite(path: string, workspace: Workspace): Promise
   return (await workspace.locate(path)).area === 'workspace';
 }
 
-async function isProgram(path: string): Promise<boolean> {
+export async function isProgram(path: string): Promise<boolean> {
   const disk = diskAt(path);
   const [stats] = await disk.lstatEach([path]);
   if (!stats || stats.isDirectory()) return false;
@@ -31,7 +31,7 @@ export interface FoundProgram {
 
 export async function findProgram(name: string, env: Environment, workspace: Workspace): Promise<FoundProgram | null> {
   let shadowed = false;
-  for (const folder of env.PATH?.split(delimiter) ?? []) {
+  for (const folder of (env.PATH ?? env.Path)?.split(delimiter) ?? []) {
     const path = join(folder, name);
     if (await agentCanWrite(folder, workspace)) shadowed = true;
     else if (await isProgram(path)) {
