@@ -1,0 +1,74 @@
+import { join } from 'node:path';
+import { app, clipboard, nativeTheme } from 'electron';
+import { hostOptionsFrom, parseStartFlags } from '../cli/flags';
+import { createHost } from '../host';
+import { defaultDataFolder } from '../os/folders';
+import { splitArguments } from './arguments';
+import { showFailure } from './failure';
+import { setApplicationMenu } from './menus';
+import { createNotifier } from './notifications';
+import { registerScheme } from './site';
+import { StatusTray } from './tray';
+import { MainWindow } from './window';
+
+// The same as appId in electron-builder.yml. Windows shows notifications only under the id of an installed shortcut.
+const APP_ID = 'app.gangway.desktop';
+
+async function main(): Promise<void> {
+  const { atLogin, flags } = splitArguments(process.argv, app.isPackaged);
+  const options = hostOptionsFrom(parseStartFlags(flags));
+
+  // Electron's lock goes by this folder, which makes it one app for each data folder.
+  app.setPath('userData', join(defaultDataFolder(), 'window'));
+  if (!app.requestSingleInstanceLock({ atLogin })) {
+    if (flags.length > 0) throw new Error(`It is already running, without ${flags.join(' ')}. Quit it first.`);
+    return app.exit();
+  }
+  if (process.platform === 'win32') app.setAppUserModelId(APP_ID);
+  registerScheme();
+  setApplicationMenu();
+
+  const host = await createHost({
+    ...options,
+    // Where an icon was clicked says nothing about where agents should work.
+    startedIn: undefined,
+    notifier: createNotifier((destination) => window.open(destination)),
+    clipboard: { backend: 'electron', read: () => clipboard.readText(), write: (text) => clipboard.writeText(text) },
+  });
+  const window = new MainWindow(host);
+  const owner = host.owner();
+
+  app.on('second-instance', (_event, _argv, _folder, second) => {
+    if (!(second as { atLogin: boolean }).atLogin) window.open();
+  });
+  app.on('activate', () => window.open());
+  // Without a listener, closing the window would quit.
+  app.on('window-all-closed', () => {});
+  const closeHostFirst = (event: Electron.Event): void => {
+    event.preventDefault();
+    void host.close();
+  };
+  app.on('will-quit', closeHostFirst);
+  void host.closed.finally(() => setImmediate(() => app.off('will-quit', closeHostFirst).quit()));
+
+  // Agents need not wait for Chromium. If the port is taken, the window says so and offers another.
+  const [started] = await Promise.allSettled([owner.call('server.start'), app.whenReady()]);
+  const tray = new StatusTray(owner, window);
+  owner.subscribe(
+    (state) => {
+      if (nativeTheme.themeSource !== state.settings.theme) nativeTheme.themeSource = state.settings.theme;
+      tray.show(state);
+    },
+    { attends: true },
+  );
+
+  const quietly = atLogin || (process.platform === 'darwin' && app.getLoginItemSettings().wasOpenedAtLogin);
+  if (!quietly || started.status === 'rejected') window.open();
+  else app.dock?.hide();
+}
+
+// Not awaited: Electron becomes ready only once this module has finished loading.
+main().catch(async (error: unknown) => {
+  await showFailure('Gangway could not start', error);
+  app.exit(1);
+});
