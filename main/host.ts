@@ -23,6 +23,8 @@ import { Pipeline } from './core/pipeline';
 import { Sandboxes } from './core/sandbox/sandboxes';
 import { SecretFiles } from './core/secret-files';
 import { Secrets } from './core/secrets';
+import type { UndoLimits } from './core/undo/limits';
+import { Undo } from './core/undo/undo';
 import { hostFor, Listener } from './doors/listener';
 import { type Clipboard, systemClipboard } from './os/clipboard';
 import { defaultDataFolder } from './os/folders';
@@ -39,6 +41,7 @@ import { ConversationStore } from './store/conversations';
 import { claimDataFolder } from './store/data-folder';
 import { Database } from './store/database';
 import { LogStore } from './store/log';
+import { UndoStore } from './store/undo';
 import { TOOLS } from './tools';
 import type { Services } from './tools/services';
 
@@ -54,6 +57,7 @@ export interface HostOptions extends RunOptions {
   sandbox?: boolean;
   /** The web panel's loopback port. Any free one by default. */
   panelPort?: number;
+  undoLimits?: Partial<UndoLimits>;
   notifier?: Notifier;
   clipboard?: Clipboard;
 }
@@ -126,6 +130,8 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
   const agentContext = { store: new AgentStore(database), events, dataFolder, standingShell, signal: life.signal };
   const trees = new Trees(dataFolder);
   onClose(() => trees.close());
+  const undo = new Undo({ store: new UndoStore(database), trees, events, log, dataFolder, limits: options.undoLimits });
+  onClose(() => undo.close());
   const launcher = new Launcher();
   const approvals = new Approvals(events, notices);
   const environments = new Environments(launcher, events, secrets);
@@ -136,6 +142,7 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
     log,
     secrets,
     trees,
+    undo,
     secretFiles: new SecretFiles(trees, secrets),
     notices,
     launcher,

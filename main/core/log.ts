@@ -48,7 +48,7 @@ export class Log {
     this.lastId = store.lastId();
   }
 
-  begin({ agentId, label }: Caller, method: string, params: unknown): LogRecord {
+  begin({ agentId, label }: Pick<Caller, 'agentId' | 'label'>, method: string, params: unknown): LogRecord {
     return {
       id: ++this.lastId,
       time: Date.now(),
@@ -99,9 +99,13 @@ export class Log {
     return rows;
   }
 
-  detail(id: number): LogDetail {
+  find(id: number): LogDetail | undefined {
     this.trySave();
-    const detail = this.store.detail(id);
+    return this.store.detail(id);
+  }
+
+  detail(id: number): LogDetail {
+    const detail = this.find(id);
     if (!detail) throw failure('not_found', `The log has no entry ${id}.`);
     return detail;
   }

@@ -11,7 +11,9 @@ import type { Log, LogRecord } from './log';
 import { decide } from './policy';
 import type { SecretFiles } from './secret-files';
 import type { Secrets } from './secrets';
-import type { Plan, Tool } from './tool';
+import type { Call, Plan, Tool } from './tool';
+import { changesFiles } from './undo/scope';
+import type { Undo } from './undo/undo';
 
 export interface PipelineParts {
   events: Events;
@@ -19,6 +21,7 @@ export interface PipelineParts {
   log: Log;
   secrets: Secrets;
   secretFiles: SecretFiles;
+  undo: Undo;
 }
 
 /** What a door needs of the pipeline. */
@@ -30,6 +33,8 @@ export interface Gate {
 // A file that changes under every approval must not keep the owner answering for ever.
 const MAX_ASKS = 3;
 
+const UNRECORDED: Call = { outlive() {} };
+
 function revealsSecret(effect: Effect): boolean {
   return effect.kind === 'read' && effect.secret;
 }
@@ -38,7 +43,7 @@ function changesSomething(effect: Effect): boolean {
   return effect.kind === 'command' ? !effect.readOnly : effect.kind !== 'read';
 }
 
-/** Every call from every door goes this way: validate, plan, decide, ask, run, redact, log. */
+/** Every call from every door goes this way: validate, plan, decide, ask, run under undo, redact, log. */
 export class Pipeline<Services extends PipelineParts> implements Gate {
   private readonly tools: Map<string, Tool<Services>>;
   private inFlight = 0;
@@ -56,7 +61,7 @@ export class Pipeline<Services extends PipelineParts> implements Gate {
     if (!tool) {
       throw new RpcError(ErrorCode.methodNotFound, 'method_not_found', `Method not found: ${clip(method, 100)}`);
     }
-    const { log, secrets, secretFiles } = this.services;
+    const { log, secrets, secretFiles, undo } = this.services;
     const caller = source();
     caller.signal.throwIfAborted();
     const record = log.begin(caller, method, params);
@@ -65,8 +70,13 @@ export class Pipeline<Services extends PipelineParts> implements Gate {
       const plan = await this.authorise(tool, parseParams(tool.params, params), caller, source, record);
       if (plan.effects.some(changesSomething)) log.commit(record);
       else log.note(record);
-      if (plan.effects.length > 0) await secretFiles.keepUp(caller.workspace);
-      const result = await plan.run();
+      if (plan.effects.length > 0) {
+        undo.meet(caller);
+        await secretFiles.keepUp(caller.workspace);
+      }
+      const result = await (plan.effects.some(changesFiles)
+        ? undo.record(caller, record.id, plan.effects, (call) => plan.run(call))
+        : plan.run(UNRECORDED));
       // A command may print a .env file that it has only just made.
       if (plan.effects.some(({ kind }) => kind === 'command')) await secretFiles.learn(caller.workspace);
       // Whoever was allowed to read a secret file gets it as it is. The log gets none of it.
@@ -98,10 +108,11 @@ export class Pipeline<Services extends PipelineParts> implements Gate {
     source: CallerSource,
     record: LogRecord,
   ): Promise<Plan<unknown>> {
-    const { events, approvals, log } = this.services;
+    const { events, approvals, log, undo } = this.services;
     let approved: string | undefined;
     for (let asks = 0; ; asks++, caller = source()) {
       const plan = await tool.plan(params, caller, this.services);
+      if (plan.effects.some(({ kind }) => kind === 'write')) await undo.judge(plan.effects, caller.workspace);
       record.summary = plan.summary;
       record.params = plan.loggedParams ?? record.params;
       caller.signal.throwIfAborted();

@@ -28,12 +28,16 @@ export class SeenFiles {
     if (this.versions.size > MAX_FILES) this.versions.delete(this.versions.keys().next().value ?? '');
   }
 
-  /** For a file that the agent changed by other means, such as a command. */
   forget(path: string): void {
     this.versions.delete(path);
   }
 
-  isStale(path: string, stats: Stats, whole?: Buffer): boolean {
+  /** For a file that the agent's own command changed, starting from `old`. */
+  forgetIfSeen(path: string, old: Pick<Stats, 'size' | 'mtimeMs'>): void {
+    if (!this.isStale(path, old)) this.forget(path);
+  }
+
+  isStale(path: string, stats: Pick<Stats, 'size' | 'mtimeMs'>, whole?: Buffer): boolean {
     const seen = this.versions.get(path);
     if (!seen) return false;
     if (seen.size !== stats.size) return true;

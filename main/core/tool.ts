@@ -4,6 +4,12 @@ import type { Caller } from './caller';
 
 type Soon<Value> = Value | Promise<Value>;
 
+/** A call while it runs. */
+export interface Call {
+  /** For what goes on after the reply, such as a job: until `work` settles, changed files are credited to this call. */
+  outlive(work: Promise<unknown>): void;
+}
+
 /**
  * What a call would do. `run` closes over the very paths that `effects` name, so what was judged is what happens.
  * Making a plan changes nothing and reads no file's contents: even an error from it could give them away.
@@ -14,7 +20,7 @@ export interface Plan<Result> {
   effects: Effect[];
   /** Shown to the owner beside the effects. Called only when asking. */
   preview?(): Soon<{ diff?: string; detail?: string }>;
-  run(): Soon<Result>;
+  run(call: Call): Soon<Result>;
   /** What the log keeps of the result. */
   record?(result: Result): { diff?: string; output?: string };
   /** Logged in place of the parameters, where those hold something that the log must not. */

@@ -62,7 +62,7 @@ export async function writeAtomically(path: string, bytes: Buffer, old?: Stats, 
   });
 }
 
-async function keepOwner(disk: Disk, fd: number, { uid, gid }: Stats): Promise<void> {
+export async function keepOwner(disk: Disk, fd: number, { uid, gid }: Stats): Promise<void> {
   try {
     await disk.fchown(fd, uid, gid);
   } catch (error) {

@@ -17,7 +17,7 @@ export interface Disk {
   fstat(fd: number): Soon<fs.Stats>;
   /** Gives the number of bytes read. */
   read(fd: number, into: Buffer, position: number): Soon<number>;
-  write(fd: number, bytes: Buffer): Soon<void>;
+  write(fd: number, bytes: Uint8Array): Soon<void>;
   fchmod(fd: number, mode: number): Soon<void>;
   fchown(fd: number, uid: number, gid: number): Soon<void>;
   close(fd: number): Soon<void>;

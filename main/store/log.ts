@@ -3,6 +3,8 @@ import type { Database } from './database';
 
 const ROW =
   'id, time, agent_id AS agentId, agent_label AS agentLabel, method, summary, decision, status, duration_ms AS durationMs';
+const CHANGES = `(SELECT count(*) FROM undo_changes WHERE call_id = log.id) AS changes,
+  (SELECT count(*) FROM undo_changes WHERE call_id = log.id AND undone) AS undone`;
 const DETAIL = `${ROW}, params, error, diff, output`;
 
 // GLOB, because LIKE folds the case of ASCII letters only.
@@ -59,7 +61,7 @@ export class LogStore {
 
   /** Newest first, among the ids above `after` and below `before`. */
   find({ agentId, decision, search }: LogFilter, after: number, before: number, limit: number): LogRow[] {
-    const sql = `SELECT ${ROW} FROM log WHERE id > ?1 AND id < ?2
+    const sql = `SELECT ${ROW}, ${CHANGES} FROM log WHERE id > ?1 AND id < ?2
       AND (?3 IS NULL OR agent_id = ?3) AND (?4 IS NULL OR decision = ?4)
       AND (?5 IS NULL OR summary GLOB ?5 OR method GLOB ?5 OR agent_label GLOB ?5)
       ORDER BY id DESC LIMIT ?6`;

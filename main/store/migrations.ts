@@ -1,4 +1,5 @@
 import { CONVERSATION_TABLES } from './conversations';
+import { UNDO_TABLES } from './undo';
 
 /** Each entry takes the database from its index to the next `user_version`. Once released, an entry never changes. */
 export const MIGRATIONS: readonly string[] = [
@@ -59,5 +60,6 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX log_running ON log (id) WHERE status = 'running';
   ${CONVERSATION_TABLES}
+  ${UNDO_TABLES}
   `,
 ];

@@ -18,6 +18,9 @@ export interface LogRow {
   /** `interrupted` means that the host died during the call. */
   status: 'running' | 'ok' | 'error' | 'interrupted';
   durationMs: number | null;
+  /** In a query's rows: how many changes to files it made, and how many of those have been undone. */
+  changes?: number;
+  undone?: number;
 }
 
 export interface LogDetail extends LogRow {

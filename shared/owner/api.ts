@@ -8,6 +8,7 @@ import { settingsSchema } from '../model/settings';
 import { accessApi } from './access';
 import { method, none } from './method';
 import type { OwnerState } from './state';
+import { undoApi } from './undo-api';
 
 export interface ToolSummary {
   name: string;
@@ -40,6 +41,7 @@ export const ownerApi = {
   'host.tools': method<ToolSummary[]>()(none),
   'host.quit': method()(none),
   ...accessApi,
+  ...undoApi,
 
   'server.start': method()(none),
   'server.stop': method()(none),

@@ -1,0 +1,70 @@
+import { dirname } from 'node:path';
+import { isWithin } from '../../os/folders';
+import type { Difference, Spot } from './mirror';
+
+/** Whose work it is, and where it may change things. It is stored while the work runs, in case the host dies. */
+export interface Scope {
+  callId: number;
+  agentId: string;
+  /** Whole workspace folders, for a command. */
+  roots: string[];
+  /** Or just these paths and what is below them, for a file tool. */
+  spots: Spot[];
+}
+
+// Work that is over this soon leaves the owner no real chance of saving a file in the middle of it.
+const BRIEF_MS = 3000;
+
+/** Work by an agent, to which changes are credited while it lasts. */
+export class Activity {
+  /** The call has been answered, and what it started runs on. */
+  inBackground = false;
+  ending = false;
+  /** Settles once its last changes are on record. */
+  ended: Promise<void> | undefined;
+  /** Hears of each change that is beyond doubt this work's own. */
+  onOwnChange: ((difference: Difference) => void) | undefined;
+  private readonly claimed: Set<string>;
+  private startedAt = -Infinity;
+
+  constructor(readonly scope: Scope) {
+    this.claimed = new Set(scope.spots.map(({ path }) => path));
+  }
+
+  start(): void {
+    this.startedAt = performance.now();
+  }
+
+  get isBrief(): boolean {
+    return performance.now() - this.startedAt < BRIEF_MS;
+  }
+
+  claims(path: string): boolean {
+    if (this.claimed.size === 0) return false;
+    for (let above = path; !this.claimed.has(above); above = dirname(above)) if (above === dirname(above)) return false;
+    return true;
+  }
+
+  reaches(path: string): boolean {
+    return this.scope.roots.some((root) => isWithin(root, path));
+  }
+}
+
+function likeliest(activities: Activity[]): Activity | undefined {
+  return activities.find(({ ending }) => ending) ?? activities.at(-1);
+}
+
+/**
+ * The system does not say who changed a file, so it goes by who was at work there: a file tool that named it,
+ * else a command that someone is waiting for, else one in the background. With nobody at work it was the owner.
+ */
+export function credit(path: string, open: Activity[]): { activity: Activity; unsure: boolean } | undefined {
+  const claimant = likeliest(open.filter((activity) => activity.claims(path)));
+  if (claimant) return { activity: claimant, unsure: claimant.inBackground };
+  const near = open.filter((activity) => activity.reaches(path));
+  const awaited = near.filter((one) => !one.inBackground || (one.ending && one.isBrief));
+  const activity = likeliest(awaited) ?? likeliest(near);
+  if (!activity) return undefined;
+  const { agentId } = activity.scope;
+  return { activity, unsure: awaited.length === 0 || awaited.some(({ scope }) => scope.agentId !== agentId) };
+}

@@ -1,0 +1,146 @@
+import { dirname } from 'node:path';
+import { Pace } from '../../os/pace';
+import { Queue } from '../../os/queue';
+import type { LiveTree } from '../../os/tree/live-tree';
+import type { Trees } from '../../os/tree/trees';
+import type { UndoStore } from '../../store/undo';
+import { type Activity, credit, type Scope } from './activity';
+import type { Difference, Mirror, Spot } from './mirror';
+import { cachePosition } from './version';
+
+interface Followed {
+  tree: LiveTree;
+  /** Paths that may differ from the mirror. */
+  touched: Set<string>;
+  ready: Promise<void>;
+}
+
+// Paths per transaction. Between two of them a file tool can get its turn.
+const BATCH = 64;
+// After a longer wait than this the owner may have saved something more.
+const FRESH_MS = 20;
+const MAX_ROUNDS = 4;
+
+/** Brings the mirror up to date around each piece of work, and writes down what that work changed. */
+export class Recorder {
+  /** All use of the mirror and its chunks takes turns here. */
+  readonly queue = new Queue();
+  readonly open: Activity[] = [];
+  private readonly followed = new Map<string, Followed>();
+
+  constructor(
+    private readonly store: UndoStore,
+    private readonly mirror: Mirror,
+    private readonly trees: Trees,
+    private readonly signal: AbortSignal,
+    private readonly onRecorded: (difference: Difference) => void,
+  ) {}
+
+  get roots(): string[] {
+    return [...this.followed.keys()];
+  }
+
+  /** Once this settles there is a copy of all that the work could destroy, as of now. */
+  async begin(activity: Activity): Promise<void> {
+    for (let round = 0, took = Infinity; took > FRESH_MS && round < MAX_ROUNDS; round++) {
+      const startedAt = performance.now();
+      await this.catchUp(activity.scope);
+      took = performance.now() - startedAt;
+    }
+    this.start(activity);
+  }
+
+  /** For a scope that has just been caught up with. */
+  start(activity: Activity): void {
+    this.store.setOpen(activity.scope.callId, JSON.stringify(activity.scope));
+    activity.start();
+    this.open.push(activity);
+  }
+
+  async end(activity: Activity): Promise<void> {
+    activity.ending = true;
+    try {
+      await this.catchUp(activity.scope);
+      this.store.setOpen(activity.scope.callId, undefined);
+    } finally {
+      this.open.splice(this.open.indexOf(activity), 1);
+    }
+  }
+
+  /** Takes in every change that was made in a scope before this call. */
+  async catchUp({ roots, spots }: Pick<Scope, 'roots' | 'spots'>): Promise<void> {
+    for (const root of roots) await this.catchUpRoot(root);
+    const all = new Map(spots.map((spot) => [spot.path, spot]));
+    for (const top of spots.filter(({ path }) => !all.has(dirname(path)))) {
+      for (const path of await this.mirror.below(top)) all.set(path, { path, root: top.root });
+    }
+    const list = [...all.values()];
+    const pace = new Pace(this.signal);
+    for (let start = 0; start < list.length; start += BATCH) {
+      await this.queue.run(() => this.take(list.slice(start, start + BATCH), pace));
+    }
+  }
+
+  private async catchUpRoot(root: string): Promise<void> {
+    const { tree, touched, ready } = this.follow(root);
+    await ready;
+    await tree.sync();
+    // With folders left out, a move into view would pass for a creation, and undoing it would remove the owner's files.
+    if (tree.overflowed) return touched.clear();
+    // A list, so that a program that never stops writing cannot keep this from ending.
+    const paths = [...touched];
+    const pace = new Pace(this.signal);
+    for (let start = 0; start < paths.length || (start === 0 && this.queue.busy); start += BATCH) {
+      await this.queue.run(async () => {
+        const batch = paths.slice(start, start + BATCH).filter((path) => touched.delete(path));
+        try {
+          await this.take(
+            batch.map((path) => ({ path, root })),
+            pace,
+          );
+        } catch (error) {
+          for (const path of batch) touched.add(path);
+          throw error;
+        }
+      });
+    }
+  }
+
+  private follow(root: string): Followed {
+    let followed = this.followed.get(root);
+    if (followed) return followed;
+    const touched = new Set<string>();
+    const touch = (path: string): void => {
+      if (cachePosition(path, root) !== 'inside' && path !== this.mirror.dataFolder) touched.add(path);
+    };
+    // Whatever was there last time may have gone while nobody watched.
+    const recall = async (): Promise<void> => {
+      const pace = new Pace(this.signal);
+      for (const page of this.store.pathsBelow(root)) {
+        page.forEach(touch);
+        if (pace.due) await pace.rest();
+      }
+    };
+    const tree = this.trees.of(root);
+    tree.listen(touch);
+    this.followed.set(root, (followed = { tree, touched, ready: recall() }));
+    return followed;
+  }
+
+  private take(spots: Spot[], pace: Pace): Promise<void> {
+    this.signal.throwIfAborted();
+    return this.mirror.update(spots, pace, (differences) => {
+      for (const difference of differences) {
+        const { path, old, now } = difference;
+        const credited = credit(path, this.open);
+        if (!credited) continue;
+        const { activity, unsure } = credited;
+        const { callId, agentId } = activity.scope;
+        const versions = { old: old?.version ?? null, new: now?.version ?? null };
+        this.store.addChange({ callId, agentId, path, ...versions, unsure: Number(unsure) });
+        if (!unsure && activity.isBrief) activity.onOwnChange?.(difference);
+        this.onRecorded(difference);
+      }
+    });
+  }
+}

@@ -1,0 +1,209 @@
+import { sep } from 'node:path';
+import type { UndoSelection } from '../../shared/model/undo';
+import type { Database } from './database';
+
+export const UNDO_TABLES = `
+  CREATE TABLE undo_files (path TEXT PRIMARY KEY, version TEXT NOT NULL, stamp TEXT NOT NULL) STRICT, WITHOUT ROWID;
+  CREATE TABLE undo_chunks (hash TEXT NOT NULL UNIQUE, size INTEGER NOT NULL, bytes BLOB) STRICT;
+  CREATE TABLE undo_roots (path TEXT PRIMARY KEY, used_at INTEGER NOT NULL) STRICT;
+  CREATE TABLE undo_open (call_id INTEGER PRIMARY KEY, scope TEXT NOT NULL) STRICT;
+  CREATE TABLE undo_changes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    call_id INTEGER NOT NULL,
+    agent_id TEXT NOT NULL,
+    time INTEGER NOT NULL,
+    path TEXT NOT NULL,
+    old TEXT,
+    new TEXT,
+    unsure INTEGER NOT NULL,
+    undone INTEGER NOT NULL DEFAULT 0,
+    undone_by INTEGER
+  ) STRICT;
+  CREATE INDEX undo_changes_by_call ON undo_changes (call_id, undone);
+  CREATE INDEX undo_changes_by_undo ON undo_changes (undone_by, path) WHERE undone_by IS NOT NULL;
+`;
+
+/** What a path held when it was last looked at. `stamp` tells whether it has been touched since. */
+export interface FileRow {
+  version: string;
+  stamp: string;
+}
+
+export interface NewChange {
+  callId: number;
+  agentId: string;
+  path: string;
+  /** Versions. Null stands for nothing at that path. */
+  old: string | null;
+  new: string | null;
+  /** It may have been someone else's doing. */
+  unsure: number;
+}
+
+export interface ChangeRow extends NewChange {
+  id: number;
+  undone: number;
+}
+
+const CHANGE = 'id, call_id AS callId, agent_id AS agentId, path, old, new, unsure, undone';
+const PAGE = 2000;
+
+/** The bounds between which all paths below a folder sort. */
+function below(folder: string): [string, string] {
+  const stem = folder.endsWith(sep) ? folder.slice(0, -1) : folder;
+  return [stem + sep, stem + String.fromCharCode(sep.charCodeAt(0) + 1)];
+}
+
+export class UndoStore {
+  constructor(private readonly database: Database) {}
+
+  transaction(work: () => void): void {
+    this.database.transaction(work);
+  }
+
+  file(path: string): FileRow | undefined {
+    return this.database.get('SELECT version, stamp FROM undo_files WHERE path = ?', path);
+  }
+
+  setFile(path: string, row: FileRow | undefined): void {
+    if (row) this.database.run('REPLACE INTO undo_files VALUES (?, ?, ?)', path, row.version, row.stamp);
+    else this.database.run('DELETE FROM undo_files WHERE path = ?', path);
+  }
+
+  /** In pages, so that the caller can rest between them. */
+  *pathsBelow(folder: string): Generator<string[]> {
+    const sql = `SELECT path FROM undo_files WHERE path > ? AND path < ? ORDER BY path LIMIT ${PAGE}`;
+    const [start, end] = below(folder);
+    for (let after: string | undefined = start; after !== undefined;) {
+      const paths: string[] = this.database.all<{ path: string }>(sql, after, end).map(({ path }) => path);
+      yield paths;
+      after = paths[PAGE - 1];
+    }
+  }
+
+  /** Every version that a file has now or that a change names, in pages. */
+  *versions(): Generator<(string | null)[]> {
+    const files = `SELECT path, version FROM undo_files WHERE path > ? ORDER BY path LIMIT ${PAGE}`;
+    for (let after: string | undefined = ''; after !== undefined;) {
+      const rows: { path: string; version: string }[] = this.database.all(files, after);
+      yield rows.map(({ version }) => version);
+      after = rows[PAGE - 1]?.path;
+    }
+    const changes = `SELECT id, old, new FROM undo_changes WHERE id > ? ORDER BY id LIMIT ${PAGE}`;
+    for (let after: number | undefined = 0; after !== undefined;) {
+      const rows: ChangeRow[] = this.database.all(changes, after);
+      yield rows.flatMap((row) => [row.old, row.new]);
+      after = rows[PAGE - 1]?.id;
+    }
+  }
+
+  addChange(change: NewChange): void {
+    const sql =
+      'INSERT INTO undo_changes (call_id, agent_id, time, path, old, new, unsure) VALUES (?, ?, ?, ?, ?, ?, ?)';
+    const { callId, agentId, path, old, unsure } = change;
+    this.database.run(sql, callId, agentId, Date.now(), path, old, change.new, unsure);
+  }
+
+  change(id: number): ChangeRow | undefined {
+    return this.database.get(`SELECT ${CHANGE} FROM undo_changes WHERE id = ?`, id);
+  }
+
+  changesOf(callId: number): ChangeRow[] {
+    return this.database.all(`SELECT ${CHANGE} FROM undo_changes WHERE call_id = ? ORDER BY id`, callId);
+  }
+
+  /** The selected changes that have not been undone, oldest first. */
+  select({ fromCall, toCall, agentId, since, until }: UndoSelection): ChangeRow[] {
+    const sql = `SELECT ${CHANGE} FROM undo_changes WHERE NOT undone
+      AND (?1 IS NULL OR call_id >= ?1 OR (?2 IS NULL AND time > (SELECT time FROM log WHERE id = ?1)))
+      AND (?2 IS NULL OR call_id <= ?2) AND (?3 IS NULL OR agent_id = ?3)
+      AND (?4 IS NULL OR time >= ?4) AND (?5 IS NULL OR time <= ?5) ORDER BY id`;
+    return this.database.all(sql, fromCall ?? null, toCall ?? null, agentId ?? null, since ?? null, until ?? null);
+  }
+
+  /** The latest call, not by `exceptBy`, with a change below `folder` that is not undone and that undo has a copy for. */
+  latestCall(folder: string, exceptBy: string): number | undefined {
+    const sql = `SELECT call_id AS id FROM undo_changes WHERE NOT undone AND path > ? AND path < ? AND agent_id != ?
+      AND ifnull(old, new) NOT LIKE 'cache:%' ORDER BY undo_changes.id DESC LIMIT 1`;
+    return this.database.get<{ id: number }>(sql, ...below(folder), exceptBy)?.id;
+  }
+
+  /** Undoing an undo brings back into force what that had undone, and so on down. */
+  markUndone(change: ChangeRow, by: number | null, undone = 1): void {
+    this.database.run(
+      'UPDATE undo_changes SET undone = ?, undone_by = ifnull(?, undone_by) WHERE id = ?',
+      undone,
+      by,
+      change.id,
+    );
+    const sql = `SELECT ${CHANGE} FROM undo_changes WHERE undone_by = ? AND path = ?`;
+    for (const earlier of this.database.all<ChangeRow>(sql, change.callId, change.path)) {
+      this.markUndone(earlier, null, 1 - undone);
+    }
+  }
+
+  /** Forgets whole calls that last changed something before `time`. */
+  removeChangesBefore(time: number): void {
+    this.database.run(
+      'DELETE FROM undo_changes WHERE call_id IN (SELECT call_id FROM undo_changes GROUP BY call_id HAVING max(time) < ?)',
+      time,
+    );
+  }
+
+  /** The time before which the older half of the changes lie. */
+  middleTime(): number | undefined {
+    const sql = 'SELECT time FROM undo_changes ORDER BY id LIMIT 1 OFFSET (SELECT count(*) / 2 FROM undo_changes)';
+    return this.database.get<{ time: number }>(sql)?.time;
+  }
+
+  changeCount(): number {
+    return this.database.get<{ count: number }>('SELECT count(*) AS count FROM undo_changes')?.count ?? 0;
+  }
+
+  roots(): { path: string; usedAt: number }[] {
+    return this.database.all('SELECT path, used_at AS usedAt FROM undo_roots ORDER BY length(path) DESC');
+  }
+
+  touchRoot(path: string): void {
+    this.database.run('REPLACE INTO undo_roots VALUES (?, ?)', path, Date.now());
+  }
+
+  removeRoot(path: string): void {
+    this.database.run('DELETE FROM undo_roots WHERE path = ?', path);
+  }
+
+  openScopes(): string[] {
+    return this.database.all<{ scope: string }>('SELECT scope FROM undo_open').map(({ scope }) => scope);
+  }
+
+  setOpen(callId: number, scope: string | undefined): void {
+    if (scope) this.database.run('REPLACE INTO undo_open VALUES (?, ?)', callId, scope);
+    else this.database.run('DELETE FROM undo_open WHERE call_id = ?', callId);
+  }
+
+  hasChunk(hash: string): boolean {
+    return this.database.get('SELECT 1 FROM undo_chunks WHERE hash = ?', hash) !== undefined;
+  }
+
+  /** Null for a chunk that is kept as a file. */
+  chunk(hash: string): Uint8Array | null | undefined {
+    return this.database.get<{ bytes: Uint8Array | null }>('SELECT bytes FROM undo_chunks WHERE hash = ?', hash)?.bytes;
+  }
+
+  addChunk(hash: string, size: number, bytes: Uint8Array | null): void {
+    this.database.run('INSERT OR IGNORE INTO undo_chunks VALUES (?, ?, ?)', hash, size, bytes);
+  }
+
+  removeChunk(hash: string): void {
+    this.database.run('DELETE FROM undo_chunks WHERE hash = ?', hash);
+  }
+
+  *chunks(): Generator<{ hash: string; size: number }[]> {
+    const sql = `SELECT rowid, hash, size FROM undo_chunks WHERE rowid > ? ORDER BY rowid LIMIT ${PAGE / 4}`;
+    for (let after: number | undefined = 0; after !== undefined;) {
+      const rows: { rowid: number; hash: string; size: number }[] = this.database.all(sql, after);
+      yield rows;
+      after = rows[PAGE / 4 - 1]?.rowid;
+    }
+  }
+}

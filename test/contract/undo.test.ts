@@ -1,0 +1,221 @@
+import { spawnSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { commitAll, git, writeFiles } from '../support/folders';
+import { startPaired, tempFolder } from '../support/host';
+import { snapshot } from '../support/tree';
+
+async function undoable(files = {}, options = {}) {
+  const started = await startPaired({ files, shell: true, sandbox: false, ...options });
+  const { agent, owner, workspace } = started;
+  return {
+    ...started,
+    call: agent.call,
+    sh: (command) => agent.call('shell.exec', { command }),
+    undo: (more) => owner.call('undo.apply', { latestIn: workspace, ...more }),
+    undoCall: (id) => owner.call('undo.apply', { fromCall: id, toCall: id }),
+    preview: () => owner.call('undo.preview', { latestIn: workspace }),
+    save: (saved) => writeFiles(workspace, saved),
+    text: (path) => fs.readFileSync(join(workspace, path), 'utf8'),
+    tree: () => snapshot(workspace),
+  };
+}
+
+const fails = (call, reason) => expect(call).rejects.toMatchObject({ reason });
+
+describe('undo', () => {
+  test('brings back a wiped workspace byte for byte, .git included, and can itself be undone', async () => {
+    const files = { '.gitignore': 'dev.db', 'src/a.js': 'a', 'dev.db': randomBytes(1_200_000), empty: '' };
+    const { sh, undo, undoCall, tree, workspace, save } = await undoable(files);
+    commitAll(workspace);
+    await sh('mkdir -m 750 hollow; ln -s src/a.js link; chmod 755 src/a.js');
+    save({ 'new/just saved': 'a moment before' });
+    const before = tree();
+    await sh('find . -mindepth 1 -delete');
+    expect(tree()).toEqual({});
+    const { callId, left } = await undo();
+    expect([tree(), left]).toEqual([before, []]);
+    expect(git(workspace, 'fsck')).toBe('');
+    const redone = await undoCall(callId);
+    expect(tree()).toEqual({});
+    await undoCall(redone.callId);
+    expect(tree()).toEqual(before);
+  });
+
+  test('brings back the workspace folder itself', async () => {
+    const { sh, undo, tree, save, text } = await undoable({ 'a/b': 'b' });
+    const before = tree();
+    await sh('rm -rf "$PWD"');
+    await undo();
+    expect(tree()).toEqual(before);
+    save({ 'a/b': 'newer' });
+    await sh('rm a/b');
+    await undo();
+    expect(text('a/b')).toBe('newer');
+  });
+
+  test('walks back one call at a time, through file tools and commands', async () => {
+    const { call, sh, undo, tree, owner } = await undoable({ a: 'one\n', b: 'b', 'dir/c': 'c' });
+    const states = [];
+    for (const change of [
+      () => call('fs.write', { path: 'x/y/z', content: 'z' }),
+      () => call('fs.edit', { path: 'a', edits: [{ oldText: 'one', newText: 'two' }] }),
+      () => call('fs.rename', { from: 'a', to: 'b' }),
+      () => call('fs.copy', { from: 'dir', to: 'copy/dir' }),
+      () => sh('rm -r dir; ln -s copy/dir dir'),
+      () => call('fs.rm', { path: 'copy', recursive: true }),
+    ]) {
+      states.push(tree());
+      await change();
+    }
+    const [edit] = await owner.call('log.query', { search: 'Edit a' });
+    const { files } = await owner.call('undo.changes', { callId: edit.id });
+    expect([edit.changes, files]).toMatchObject([1, [{ path: 'a', what: 'changed', undone: false }]]);
+    expect(await owner.call('undo.diff', { changeId: files[0].id })).toContain('-one\n+two\n');
+    for (const state of states.toReversed()) {
+      await undo();
+      expect(tree()).toEqual(state);
+    }
+    await fails(undo(), 'nothing_to_undo');
+  });
+
+  test("overwrites the owner's later edit only when told to, and keeps a copy even then", async () => {
+    const { sh, undo, undoCall, preview, save, text } = await undoable({ a: 'a', b: 'b' });
+    await sh('echo agent | tee a b');
+    save({ a: 'mine' });
+    await fails(undo(), 'conflict');
+    expect(text('b')).toBe('agent\n');
+    const { token, steps } = await preview();
+    expect(steps).toMatchObject([{ path: 'a', conflict: 'edited' }, { path: 'b' }]);
+    expect(await undo({ onConflict: 'keep' })).toMatchObject({ done: 1, left: [{ path: 'a' }] });
+    save({ a: 'mine again' });
+    await fails(undo({ onConflict: 'overwrite', token }), 'conflict');
+    const { callId } = await undo({ onConflict: 'overwrite' });
+    expect([text('a'), text('b')]).toEqual(['a', 'b']);
+    await undoCall(callId);
+    expect(text('a')).toBe('mine again');
+  });
+
+  test("takes back all that one agent did since a call, and nobody else's work", async () => {
+    const { agent, call, sh, owner, pair, save, text, tree } = await undoable({ shared: '0' });
+    await call('fs.write', { path: 'before', content: '' });
+    await sh('echo 1 > shared; touch mine');
+    const [{ id }] = await owner.call('log.query', {});
+    await (await pair('other')).call('shell.exec', { command: 'touch theirs' });
+    save({ shared: 'owner', owners: '' });
+    await sh('echo 2 >> shared');
+    const since = { agentId: agent.id, fromCall: id };
+    await fails(owner.call('undo.apply', since), 'conflict');
+    await owner.call('undo.apply', { ...since, onConflict: 'keep' });
+    expect([Object.keys(tree()), text('shared')]).toEqual([['before', 'owners', 'shared', 'theirs'], 'owner2\n']);
+  });
+
+  test('takes back a commit without removing objects, and leaves a repository whole', async () => {
+    const { sh, undo, workspace, save } = await undoable({ a: 'a' });
+    commitAll(workspace);
+    await sh('echo b > b; git add b; git commit -qm agent');
+    await undo();
+    expect([git(workspace, 'log', '--format=%s'), git(workspace, 'status', '-s')]).toEqual(['Start\n', '']);
+    await sh('echo b > b; git add b; git commit -qm agent');
+    save({ a: 'owner' });
+    git(workspace, 'commit', '-qam', 'owner');
+    await undo({ onConflict: 'keep' });
+    expect([git(workspace, 'log', '--format=%s'), git(workspace, 'fsck')]).toEqual(['owner\nagent\nStart\n', '']);
+  });
+
+  test('asks before a file tool destroys what has no copy, moves such things back, and never removes them', async () => {
+    const files = { 'app/big': 'x'.repeat(2000), 'app/node_modules/p/a': 'a', 'app/small': 's' };
+    const { call, sh, undo, tree } = await undoable(files, { undoLimits: { fileBytes: 1000 }, attends: false });
+    const refused = { code: -32003 };
+    await expect(call('fs.write', { path: 'app/big', content: '' })).rejects.toMatchObject(refused);
+    await expect(call('fs.rm', { path: 'app/node_modules', recursive: true })).rejects.toMatchObject(refused);
+    const before = tree();
+    await call('fs.rename', { from: 'app', to: 'moved' });
+    await undo();
+    expect(tree()).toEqual(before);
+    await sh('cat app/big app/small > joined; rm app/big app/small');
+    expect((await undo()).left.map(({ path }) => path)).toEqual(['app/big', 'joined']);
+    expect(Object.keys(tree())).toEqual(expect.arrayContaining(['joined', 'app/small']));
+  });
+
+  test('writes nothing through a link that took the place of a folder', async () => {
+    const { sh, undo, workspace } = await undoable({ 'dir/sub/a': 'a' });
+    const outside = writeFiles(tempFolder(), { 'sub/other': '' });
+    await sh('rm dir/sub/a');
+    fs.rmSync(join(workspace, 'dir'), { recursive: true });
+    fs.symlinkSync(outside, join(workspace, 'dir'));
+    expect(await undo({ onConflict: 'overwrite' })).toMatchObject({ done: 0, leftCount: 1 });
+    expect(fs.readdirSync(join(outside, 'sub'))).toEqual(['other']);
+  });
+
+  test('lasts across a restart, keeps each content once, and forgets what is too old', async () => {
+    const content = randomBytes(100_000);
+    const first = await undoable({ a: content, b: content });
+    await first.sh('rm a');
+    await first.sh('rm b');
+    await first.host.close();
+    const copies = () => fs.readdirSync(join(first.dataFolder, 'undo'));
+    expect(copies()).toHaveLength(1);
+
+    const second = await undoable({}, { root: first.root });
+    await second.undo();
+    expect(fs.readFileSync(join(first.workspace, 'b')).equals(content)).toBe(true);
+    await second.sh('rm b');
+    await second.host.close();
+
+    const third = await undoable({}, { root: first.root, undoLimits: { maxAgeMs: -1 } });
+    await fails(third.undo(), 'nothing_to_undo');
+    expect(copies()).toEqual([]);
+  });
+
+  test("does not hold an agent's own command against its next write", async () => {
+    const { call, sh, save } = await undoable({ a: 'a' });
+    await call('fs.read', { path: 'a' });
+    save({ a: 'owner' });
+    await sh('echo more >> a');
+    await fails(call('fs.write', { path: 'a', content: '' }), 'conflict');
+  });
+
+  test('always restores the tree after random changes', { timeout: 120_000 }, async () => {
+    const { call, sh, owner, tree, workspace } = await undoable();
+    const path = fc.array(fc.constantFrom('a', 'b', 'c d'), { minLength: 1, maxLength: 3 }).map((p) => p.join('/'));
+    const line = fc
+      .tuple(fc.nat(8), path, path, fc.nat(99))
+      .map(([kind, p, q, n]) =>
+        [
+          `mkdir -p "$(dirname '${p}')"; echo ${n} > '${p}'`,
+          `printf '\\0${n}' >> '${p}'`,
+          `rm -rf '${p}'`,
+          `mv '${p}' '${q}'`,
+          `mkdir -p '${p}'`,
+          `ln -s '${q}' '${p}'`,
+          `chmod 7${n % 8}${n % 5} '${p}'`,
+          `cp -RP '${p}' '${q}'`,
+          `rm -rf '${p}'; mkdir -p '${p}'; echo ${n} > '${p}/a'`,
+        ].at(kind),
+      );
+    const script = fc.array(line, { minLength: 1, maxLength: 5 }).map((lines) => lines.join('\n'));
+    const change = fc.oneof(
+      { weight: 3, arbitrary: script.map((command) => ['shell.exec', { command }]) },
+      fc.tuple(fc.constant('fs.write'), fc.record({ path, content: fc.string() })),
+      fc.tuple(fc.constant('fs.rm'), fc.record({ path, recursive: fc.constant(true) })),
+      fc.tuple(fc.constantFrom('fs.rename', 'fs.copy'), fc.record({ from: path, to: path })),
+    );
+    const property = fc.asyncProperty(script, fc.array(change, { maxLength: 4 }), async (byOwner, changes) => {
+      await sh('true');
+      const [{ id }] = await owner.call('log.query', { limit: 1 });
+      spawnSync('bash', ['-c', byOwner], { cwd: workspace });
+      const before = tree();
+      for (const [method, params] of changes) await call(method, params).catch(() => {});
+      const after = tree();
+      const { callId, left } = await owner.call('undo.apply', { fromCall: id + 1 });
+      expect([tree(), left]).toEqual([before, []]);
+      if (callId) await owner.call('undo.apply', { fromCall: callId });
+      expect(tree()).toEqual(after);
+    });
+    await fc.assert(property, { seed: 4, numRuns: 40, endOnFailure: true });
+  });
+});
