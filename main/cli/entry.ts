@@ -36,6 +36,22 @@ program
   .option('--print', 'only print the one-time link')
   .action(lazy(() => import('./commands/open')));
 program
+  .command('log')
+  .description('list the latest calls by agents')
+  .argument('[search]', 'only those that mention this')
+  .option('-n, --limit <count>', 'how many', '30')
+  .option('--json', 'as JSON')
+  .action(lazy(() => import('./commands/log')));
+program
+  .command('undo')
+  .description("take back an agent's latest change in this workspace")
+  .argument('[id]', 'take back this call from the log instead')
+  .option('--since', 'with all that its agent did after it')
+  .option('-y, --yes', 'do not ask')
+  .option('--keep', 'leave files that may hold your own later work')
+  .option('--force', 'overwrite them')
+  .action(lazy(() => import('./commands/undo')));
+program
   .command('stop')
   .description('end the running host')
   .action(lazy(() => import('./commands/stop')));

@@ -22,12 +22,13 @@ export function CodeBlock({ label, text }: BlockProps): ReactNode {
   );
 }
 
-export function Diff({ text }: { text: string }): ReactNode {
+export function Diff({ text, bare }: { text: string; bare?: boolean }): ReactNode {
   const lines = useMemo(() => makeVisible(text).replace(/\n$/, '').split('\n'), [text]);
-  if (lines.length > MOST_COLOURED_LINES) return <CodeBlock label="Changes" text={text} />;
+  const label = bare ? undefined : 'Changes';
+  if (lines.length > MOST_COLOURED_LINES) return <CodeBlock label={label} text={text} />;
   const firstHunk = lines.findIndex((line) => line.startsWith('@@'));
   return (
-    <Block label="Changes" text={text}>
+    <Block label={label} text={text}>
       <pre className="code-block diff">
         {lines.map((line, index) => (
           <span key={index} data-mark={index < firstHunk ? '@' : line[0]}>

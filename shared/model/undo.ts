@@ -1,4 +1,9 @@
 import { z } from 'zod';
+import type { LogRow } from './log';
+import { plural } from './text';
+
+/** Stands in the log for the owner, whose undos are calls too. */
+export const OWNER_ID = 'owner';
 
 /** Which changes to undo. Every field that is given narrows it. */
 export const undoSelection = z
@@ -78,4 +83,15 @@ export interface UndoOutcome {
   /** What was left as it is, and why. */
   left: { path: string; why: string }[];
   leftCount: number;
+}
+
+export function stepNote({ conflict, obstacle }: UndoStep): string | undefined {
+  const reason = obstacle ?? conflict;
+  return reason && UNDO_WORDS[reason];
+}
+
+/** What a log row says of the files that its call changed. */
+export function changesNote({ changes = 0, undone = 0 }: LogRow): string | undefined {
+  if (changes === 0) return undefined;
+  return undone === changes ? 'Undone' : undone > 0 ? 'Partly undone' : plural(changes, 'change');
 }

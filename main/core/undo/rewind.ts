@@ -4,6 +4,7 @@ import { plural } from '../../../shared/model/text';
 import {
   type CallChanges,
   type OnConflict,
+  OWNER_ID,
   UNDO_WORDS,
   type UndoOutcome,
   type UndoPreview,
@@ -25,7 +26,7 @@ import { restore } from './restore';
 import type { Undo } from './undo';
 import { hasNoCopy, isCache, isFolder, parse, repositoryOf } from './version';
 
-const OWNER = { agentId: 'owner', label: 'You' };
+const OWNER = { agentId: OWNER_ID, label: 'You' };
 const MAX_LISTED = 200;
 const MAX_DIFF_BYTES = 16 * 1024 * 1024;
 

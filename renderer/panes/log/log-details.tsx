@@ -8,6 +8,7 @@ import { useQuery } from '../../store/use-query';
 import { useAgentName } from '../../ui/agent';
 import { IconButton } from '../../ui/button';
 import { CodeBlock, Diff } from '../../ui/code';
+import { LogChanges } from './log-changes';
 import { DECISION_LOOKS, formatDuration } from './wording';
 
 export function LogDetails({ row, onClose }: { row: LogRow; onClose(): void }): ReactNode {
@@ -36,7 +37,8 @@ export function LogDetails({ row, onClose }: { row: LogRow; onClose(): void }): 
         ))}
       </dl>
       {detail?.error && <CodeBlock label="Error" text={detail.error} />}
-      {detail?.diff && <Diff text={detail.diff} />}
+      <LogChanges row={row} />
+      {detail?.diff && !row.changes && <Diff text={detail.diff} />}
       {detail?.output && <CodeBlock label="Output" text={detail.output} />}
       {detail && <CodeBlock label="Parameters" text={indented(detail.params)} />}
     </section>

@@ -4,6 +4,7 @@ import { ArrowUp } from 'lucide-react';
 import { type KeyboardEvent, memo, type ReactNode, useEffect, useRef } from 'react';
 import type { LogRow } from '../../../shared/model/log';
 import { oneLine } from '../../../shared/model/text';
+import { changesNote } from '../../../shared/model/undo';
 import { useAgentName } from '../../ui/agent';
 import { Button } from '../../ui/button';
 import { Badge } from '../../ui/status';
@@ -112,6 +113,7 @@ interface CallRowProps {
 
 const CallRow = memo(function CallRow({ row, index, selected, onSelect }: CallRowProps): ReactNode {
   const name = useAgentName(row.agentId, row.agentLabel);
+  const changes = changesNote(row);
   const decision = DECISION_LOOKS[row.decision];
   return (
     <tr
@@ -126,6 +128,7 @@ const CallRow = memo(function CallRow({ row, index, selected, onSelect }: CallRo
       <td className="cluster">
         <span className="truncate">{oneLine(row.summary, 200)}</span>
         {hasFailed(row) && <Badge tone="danger">Failed</Badge>}
+        {changes && <Badge tone={row.undone ? 'neutral' : 'accent'}>{changes}</Badge>}
       </td>
       <td>
         <Badge tone={decision.tone}>{decision.name}</Badge>
