@@ -135,6 +135,9 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
   const launcher = new Launcher();
   const approvals = new Approvals(events, notices);
   const environments = new Environments(launcher, events, secrets);
+  const network = new Network(approvals);
+  const sandboxParts = { dataFolder, events, approvals, log, network, trees, launcher, environments };
+  const sandboxes = new Sandboxes(sandboxParts, options.sandbox);
   const services: Services = {
     serverId,
     tools: TOOLS,
@@ -147,17 +150,19 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
     notices,
     launcher,
     approvals,
-    network: new Network(approvals),
+    network,
     clipboard: options.clipboard ?? systemClipboard,
     agents: new Agents(agentContext, code, notices, options.mode),
     chat: new Chat(new ChatStore(database), events, notices),
     environments,
-    sandboxes: new Sandboxes({ launcher, environments }),
+    sandboxes,
   };
   const pipeline = new Pipeline(TOOLS, services);
   onClose(() => {
+    // First, or the end of every agent's lifetime would be taken for its revocation.
+    const sandboxesClosed = sandboxes.close();
     life.abort(failure('shutting_down', 'Gangway is shutting down.'));
-    return Promise.all([launcher.close(), pipeline.idle()]);
+    return Promise.all([sandboxesClosed, launcher.close(), pipeline.idle()]);
   });
 
   const conversationStore = new ConversationStore(database);

@@ -10,7 +10,7 @@ export interface Program {
 
 const TIMEOUT_MS = 30_000;
 // Not the owner's PATH, which may lead into a workspace. The last two are for NixOS and Termux.
-const SYSTEM_PATH = `/usr/bin:/bin:/usr/sbin:/sbin:/run/wrappers/bin:/run/current-system/sw/bin:${process.env.PREFIX ?? '/usr/local'}/bin`;
+export const SYSTEM_PATH: string = `/usr/bin:/bin:/usr/sbin:/sbin:/run/wrappers/bin:/run/current-system/sw/bin:${process.env.PREFIX ?? '/usr/local'}/bin`;
 
 /** One of the system's own programs, such as `ps`, found where no agent can write and printing untranslated. */
 export function systemProgram(program: Program): LaunchSpec {

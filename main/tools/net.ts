@@ -1,7 +1,7 @@
 import { networkInterfaces } from 'node:os';
 import { z } from 'zod';
 import { invalidParam, messageOf, RpcError } from '../../shared/rpc/errors';
-import { canonicalHost } from '../core/network/address';
+import { canonicalHost, isLoopbackHost } from '../core/network/address';
 import { exchange, portOf } from '../core/network/http';
 import { childOf } from '../core/signals';
 import { queryDns, RECORD_TYPES } from '../os/dns';
@@ -59,7 +59,7 @@ export const netTools: AnyTool[] = [
       error: z.string().optional(),
       durationMs: z.number(),
     }),
-    plan(params, caller, { network }) {
+    plan(params, caller, { network, sandboxes }) {
       const { method, timeoutMs } = params;
       const url = new URL(params.url);
       const host = hostIn('url', url.hostname);
@@ -71,10 +71,12 @@ export const netTools: AnyTool[] = [
         ...(body !== undefined && { 'content-length': Buffer.byteLength(body) }),
         ...params.headers,
       };
+      // The agent's own server is no host to ask about.
+      const ownServer = isLoopbackHost(host) ? sandboxes.serverAt(caller, portOf(url)) : undefined;
       const shown = url.origin + url.pathname + url.search;
       return {
         summary: `${method} ${shown}`,
-        effects: [{ kind: 'network', host }],
+        effects: ownServer ? [] : [{ kind: 'network', host }],
         loggedParams: { ...params, url: shown },
         preview() {
           const lines = Object.entries(headers).map(([name, value]) => `${name}: ${String(value)}`);
@@ -86,7 +88,7 @@ export const netTools: AnyTool[] = [
           const attempt = childOf(caller.signal);
           let timer: NodeJS.Timeout | undefined;
           try {
-            const dial = await network.route(caller, host, portOf(url));
+            const dial = ownServer ?? (await network.route(caller, host, portOf(url)));
             // Only now, since routing may have waited for the owner.
             startedAt = performance.now();
             timer = setTimeout(() => attempt.abort(), timeoutMs);

@@ -31,8 +31,19 @@ const ORDERS = {
   command: (a, b) => a.command.localeCompare(b.command),
 } satisfies Record<string, (a: ListedProcess, b: ListedProcess) => number>;
 
-async function listProcesses(caller: Caller, services: Services): Promise<ListedProcess[]> {
-  return parseProcessList(await askSystem(services.launcher, processListProgram(), caller.signal));
+/**
+ * The caller's sandboxed processes go by the ids that its commands see, so that `$!` can be passed on as it is.
+ * Another process that has one of those numbers is left out. `systemPid` is the id to signal.
+ */
+async function listProcesses(caller: Caller, services: Services): Promise<(ListedProcess & { systemPid: number })[]> {
+  const all = parseProcessList(await askSystem(services.launcher, processListProgram(), caller.signal));
+  const inner = services.sandboxes.pidsOf(caller);
+  const taken = new Set(inner.values());
+  const seen = (pid: number): number | undefined => inner.get(pid) ?? (taken.has(pid) ? undefined : pid);
+  return all.flatMap((entry) => {
+    const pid = seen(entry.pid);
+    return pid === undefined ? [] : [{ ...entry, pid, ppid: seen(entry.ppid) ?? 0, systemPid: entry.pid }];
+  });
 }
 
 export const procTools: AnyTool[] = [
@@ -62,7 +73,10 @@ export const procTools: AnyTool[] = [
       effects: [],
       async run() {
         const all = await listProcesses(caller, services);
-        const processes = all.sort(ORDERS[sortBy]).slice(0, limit);
+        const processes = all
+          .sort(ORDERS[sortBy])
+          .slice(0, limit)
+          .map(({ pid, ppid, user, cpu, mem, command }) => ({ pid, ppid, user, cpu, mem, command }));
         return { processes, count: processes.length, truncated: all.length > limit };
       },
     }),
@@ -74,16 +88,20 @@ export const procTools: AnyTool[] = [
     params: z.object({ pid, signal: signalName.default('SIGTERM') }),
     result: z.object({ pid: z.int(), signal: z.string(), killed: z.boolean(), error: z.string().optional() }),
     async plan({ pid, signal }, caller, services) {
-      const program = (await listProcesses(caller, services)).find((entry) => entry.pid === pid)?.command;
+      const found = (await listProcesses(caller, services)).find((entry) => entry.pid === pid);
+      const { command: program, systemPid = pid } = found ?? {};
       // With no such process there is nothing to ask about, and nothing is sent.
-      const own = program === undefined || services.launcher.startedBy(caller.agentId, pid);
+      const own =
+        program === undefined ||
+        services.sandboxes.startedBy(caller, systemPid) ||
+        services.launcher.startedBy(caller.agentId, systemPid);
       return {
         summary: `Send ${signal} to ${program ?? 'process'} ${pid}`,
         effects: [{ kind: 'signal', pid, signal, program: program ?? '', own }],
         run() {
           if (program === undefined) return { pid, signal, killed: false, error: 'No such process.' };
           try {
-            return { pid, signal, killed: process.kill(pid, signal === '0' ? 0 : signal) };
+            return { pid, signal, killed: process.kill(systemPid, signal === '0' ? 0 : signal) };
           } catch (error) {
             return { pid, signal, killed: false, error: messageOf(error) };
           }

@@ -20,6 +20,12 @@ export interface SandboxState {
   detail: string;
 }
 
+/** A server that an agent has started in its sandbox. */
+export interface SandboxServer {
+  agentId: string;
+  port: number;
+}
+
 /** What a QR code holds: the address most likely to work from another device, and the code. */
 export function pairingLink(server: ServerState, code: string): string {
   const address = (server.urls[1] ?? server.urls[0] ?? '').replace(/^ws:/, 'oac:');

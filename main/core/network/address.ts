@@ -32,3 +32,10 @@ export function isOwnAddress(address: string): boolean {
 export function namesItsAddress(host: string, address: string): boolean {
   return isIP(host) !== 0 || (host === 'localhost' && ipaddr.process(address).range() === 'loopback');
 }
+
+/** A canonical host that means "this machine" wherever it is said, and so in a sandbox means the sandbox. */
+export function isLoopbackHost(host: string): boolean {
+  return (
+    host === 'localhost' || (isIP(host) !== 0 && ['loopback', 'unspecified'].includes(ipaddr.process(host).range()))
+  );
+}

@@ -1,13 +1,18 @@
-import type { Launcher } from '../../os/launcher';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Confinement, Effect } from '../../../shared/model/effect';
+import type { SandboxServer } from '../../../shared/model/server';
+import { failure, messageOf, RpcError } from '../../../shared/rpc/errors';
+import type { Backend } from '../../os/sandbox/cell';
+import type { Environment } from '../../os/spawner/protocol';
 import type { Caller, Overlay } from '../caller';
-import type { Environments } from '../environment';
 import type { Dial } from '../network/network';
+import { hintFor } from './blocked';
+import type { Builder } from './builder';
+import type { SandboxParts } from './parts';
+import type { Sandbox } from './sandbox';
+import type { Session } from './session';
 import { marking, type Venue } from './venue';
-
-export interface SandboxParts {
-  launcher: Launcher;
-  environments: Environments;
-}
 
 export interface VenueRequest {
   /** False asks to run outside. */
@@ -15,24 +20,208 @@ export interface VenueRequest {
   overlay?: Overlay;
 }
 
-/** Decides where each agent's processes run. */
-export class Sandboxes {
-  constructor(private readonly parts: SandboxParts) {}
+// So that installing bubblewrap, or a passing fault, needs no restart.
+const RETRY_MS = 60_000;
+const WITHOUT = 'Commands run with your whole account, so each one that could change something asks first.';
 
-  async venueFor(caller: Caller, { overlay = caller.env }: VenueRequest = {}): Promise<Venue> {
+/** Callers with the same key may see and change the same things, and so share a sandbox. */
+function keyOf({ agentId, workspace, permissions }: Caller): string {
+  return [agentId, permissions.allowWrite, ...workspace.homes].join('\0');
+}
+
+async function findBackend(): Promise<Backend | string> {
+  let backend: Backend;
+  if (process.platform === 'linux') backend = (await import('../../os/sandbox/bubblewrap')).bubblewrap;
+  else if (process.platform === 'darwin') backend = (await import('../../os/sandbox/seatbelt')).seatbelt;
+  else return 'There is no sandbox for this system.';
+  return (await backend.probe()) ?? backend;
+}
+
+/** Decides where each agent's processes run, and keeps the sandboxes. */
+export class Sandboxes {
+  private readonly all = new Map<string, Sandbox>();
+  private readonly failedAt = new Map<string, number>();
+  private readonly closing = new Set<Promise<unknown>>();
+  private readonly unsubscribe: () => void;
+  private backend!: Promise<Backend | undefined>;
+  private retryAt = Infinity;
+  private building: Promise<Builder> | undefined;
+  private builder: Builder | undefined;
+  private closed = false;
+
+  constructor(
+    private readonly parts: SandboxParts,
+    private readonly enabled = true,
+  ) {
+    this.probe();
+    this.unsubscribe = parts.events.subscribe((event) => {
+      const rightsChanged =
+        event.type === 'set' && ['settings', 'agents', 'paused'].some((name) => name in event.patch);
+      if (event.type === 'agent' || rightsChanged) queueMicrotask(() => this.followRights());
+    });
+  }
+
+  async venueFor(caller: Caller, { sandbox, overlay = caller.env }: VenueRequest = {}): Promise<Venue> {
     const { launcher, environments } = this.parts;
     const env = await environments.forAgent(overlay);
+    if (Date.now() > this.retryAt) this.probe();
+    const backend = await this.backend;
+    const { mode, allowWrite } = caller.permissions;
+    const works = backend && Date.now() > (this.failedAt.get(keyOf(caller)) ?? 0) + RETRY_MS;
+    const leaves = sandbox === false || (mode === 'full-access' && allowWrite && sandbox !== true);
+    if (works && !leaves) return this.inside(backend, caller, env, overlay);
+    const confinement: Confinement = works ? 'left' : 'unavailable';
     return {
-      confinement: 'unavailable',
+      confinement,
       env,
-      mark: marking('unavailable'),
+      mark: marking(confinement),
       enter: async () => ({ launcher, env }),
       explain: async () => undefined,
     };
   }
 
+  /** Tells the sandboxes of writes that were allowed, which they would otherwise take for a command's. */
+  admit(effects: readonly Effect[]): void {
+    for (const effect of effects)
+      if (effect.kind === 'write' && effect.runsLater) this.builder?.held.admit(effect.path);
+  }
+
   /** The way to a server that listens on this port inside the caller's sandbox, if one does. */
-  serverAt(_caller: Caller, _port: number): Dial | undefined {
-    return undefined;
+  serverAt(caller: Caller, port: number): Dial | undefined {
+    const cell = this.sessionOf(caller)?.cell;
+    return cell?.ports().includes(port) ? () => cell.connect(port) : undefined;
+  }
+
+  /** From this machine's id for each process in the caller's sandbox to the one that its commands see. */
+  pidsOf(caller: Caller): Map<number, number> {
+    return this.sessionOf(caller)?.cell.pids() ?? new Map();
+  }
+
+  startedBy(caller: Caller, pid: number): boolean {
+    return this.pidsOf(caller).has(pid) || !!this.sessionOf(caller)?.launcher.startedBy(caller.agentId, pid);
+  }
+
+  servers(): SandboxServer[] {
+    return [...this.all.values()].flatMap(({ session, caller }) =>
+      session?.running ? session.cell.ports().map((port) => ({ agentId: caller.agentId, port })) : [],
+    );
+  }
+
+  /** Makes a server in an agent's sandbox reachable from this machine, and gives its address. */
+  async openServer({ agentId, port }: SandboxServer): Promise<string> {
+    for (const { session, caller } of this.all.values()) {
+      if (caller.agentId !== agentId || !session?.running || !session.cell.ports().includes(port)) continue;
+      // Not `localhost`, under which a browser would try ::1 first and might find another server.
+      return `http://127.0.0.1:${await session.forward(port)}/`;
+    }
+    throw failure('not_found', `Nothing listens on port ${port} in that agent's sandbox.`);
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    this.unsubscribe();
+    for (const key of this.all.keys()) void this.stop(key);
+    await Promise.all([this.backend, ...this.closing]);
+  }
+
+  private inside(backend: Backend, caller: Caller, env: Environment, overlay: Overlay): Venue {
+    const key = keyOf(caller);
+    const writable = caller.permissions.allowWrite;
+    const confinement = writable ? 'writable' : 'read-only';
+    return {
+      confinement,
+      env,
+      mark: marking(confinement),
+      enter: async () => {
+        const session = await this.enter(backend, key, caller.renew());
+        return { launcher: session.launcher, env: session.environment(env, overlay) };
+      },
+      explain: async ({ failed, output }) => {
+        const notes = (await this.all.get(key)?.takeNotes()) ?? [];
+        return notes.join(' ') || (failed ? hintFor(output, writable) : undefined);
+      },
+    };
+  }
+
+  private async enter(backend: Backend, key: string, caller: Caller): Promise<Session> {
+    try {
+      this.builder = await (this.building ??= import('./builder').then(({ Builder }) => new Builder(this.parts)));
+      const ownerEnv = await this.parts.environments.forOwner();
+      caller.lifetime.throwIfAborted();
+      if (this.closed || keyOf(caller) !== key) throw failure('interrupted', 'Your folders have changed. Try again.');
+      const sandbox = this.all.get(key) ?? this.add(key, this.builder.build(backend, caller, ownerEnv));
+      const session = await sandbox.enter(caller);
+      if (this.failedAt.delete(key)) this.publish(backend);
+      return session;
+    } catch (error) {
+      if (error instanceof RpcError) throw error;
+      const why = `The sandbox could not start: ${messageOf(error)}.`;
+      this.failedAt.set(key, Date.now());
+      this.publish(why);
+      throw failure('sandbox_failed', `${why} Nothing was run. Try again, and the owner will be asked instead.`);
+    }
+  }
+
+  private add(key: string, sandbox: Sandbox): Sandbox {
+    const { agentId, lifetime } = sandbox.caller;
+    this.all.set(key, sandbox);
+    lifetime.addEventListener('abort', () => this.closed || this.forget(agentId));
+    return sandbox;
+  }
+
+  private sessionOf(caller: Caller): Session | undefined {
+    const session = this.all.get(keyOf(caller))?.session;
+    return session?.running ? session : undefined;
+  }
+
+  private probe(): void {
+    this.retryAt = Infinity;
+    const found = this.enabled ? findBackend() : Promise.resolve('The sandbox was switched off for this run.');
+    this.backend = found.then((backend) => {
+      this.publish(backend);
+      if (typeof backend !== 'string') return backend;
+      this.retryAt = Date.now() + RETRY_MS;
+      return undefined;
+    });
+  }
+
+  private publish(backend: Backend | string): void {
+    const sandbox =
+      typeof backend === 'string'
+        ? { on: false, detail: `${backend} ${WITHOUT}` }
+        : { on: true, detail: `Commands run under ${backend.name}, and can change only the agent's folders.` };
+    this.parts.events.set({ sandbox });
+  }
+
+  /** What an agent has running must not keep rights that the agent has lost. */
+  private followRights(): void {
+    for (const [key, sandbox] of this.all) {
+      const [before, now] = [sandbox.caller, sandbox.caller.renew()];
+      const lostWriting = now.permissions.mode === 'read-only' && before.permissions.mode !== 'read-only';
+      const lostRule = before.permissions.rules.some((rule) => !now.permissions.rules.includes(rule));
+      if (keyOf(now) !== key || lostWriting || !now.permissions.allowShell) void this.stop(key);
+      else if (lostRule || now.permissions.mode !== before.permissions.mode || this.parts.events.state.paused)
+        sandbox.session?.egress.forget();
+      sandbox.caller = now;
+    }
+  }
+
+  private forget(agentId: string): void {
+    const stops = [...this.all].filter(([, { caller }]) => caller.agentId === agentId).map(([key]) => this.stop(key));
+    const folder = join(this.parts.dataFolder, 'sandbox', agentId);
+    void this.track(Promise.all(stops).then(() => rm(folder, { recursive: true, force: true })));
+  }
+
+  private stop(key: string): Promise<unknown> {
+    const stopped = this.all.get(key)?.close();
+    this.all.delete(key);
+    return this.track(stopped ?? Promise.resolve());
+  }
+
+  /** A cache that cannot be removed is no reason to keep the host from closing. */
+  private track(work: Promise<unknown>): Promise<unknown> {
+    const done: Promise<unknown> = work.catch(() => {}).finally(() => this.closing.delete(done));
+    this.closing.add(done);
+    return done;
   }
 }

@@ -1,0 +1,55 @@
+import type { Duplex } from 'node:stream';
+import { messageOf, RpcError } from '../../../shared/rpc/errors';
+import type { Cell } from '../../os/sandbox/cell';
+import { listeningPorts } from '../../os/sandbox/namespace';
+import type { Caller } from '../caller';
+import { isLoopbackHost } from '../network/address';
+import type { Dial } from '../network/network';
+import type { SandboxParts } from './parts';
+import { permit } from './permit';
+
+function remembered<Value>(answers: Map<string, Value>, key: string, find: () => Value): Value {
+  const answer = answers.get(key) ?? find();
+  answers.set(key, answer);
+  return answer;
+}
+
+/** Judges each connection that leaves one sandbox. An install opens hundreds, so an answer lasts until `forget`. */
+export class Egress {
+  private readonly hosts = new Map<string, Promise<void>>();
+  private readonly routes = new Map<string, Promise<Dial>>();
+
+  constructor(
+    private readonly parts: SandboxParts,
+    private readonly cell: Cell,
+    private readonly caller: () => Caller,
+    private readonly tellAgent: (note: string) => void,
+  ) {}
+
+  forget(): void {
+    this.hosts.clear();
+    this.routes.clear();
+  }
+
+  async reach(host: string, port: number): Promise<Duplex> {
+    if (isLoopbackHost(host) && this.cell.hasOwnNetwork) {
+      if (this.cell.ports().includes(port)) return this.cell.connect(port);
+      // A command that waits for its own server to start must not raise a question about the owner's.
+      if (!listeningPorts(process.pid).includes(port)) throw new Error(`Nothing listens on port ${port}.`);
+    }
+    const caller = this.caller();
+    const address = `${host}:${port}`;
+    try {
+      const effects = [{ kind: 'network', host } as const];
+      const request = { method: 'sandbox.connect', summary: `Connect to ${address} from a command`, effects };
+      await remembered(this.hosts, host, () => permit(this.parts, caller, request));
+      const dial = await remembered(this.routes, address, () => this.parts.network.route(caller, host, port));
+      return await dial(caller.signal);
+    } catch (error) {
+      if (error instanceof RpcError)
+        this.tellAgent(`The sandbox blocked a connection to ${address}. ${messageOf(error)}`);
+      else this.routes.delete(address);
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,163 @@
+import { lstatSync, readFileSync, realpathSync, type Stats } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { isWithin } from '../../os/folders';
+import type { Cover } from '../../os/sandbox/cell';
+import { isHarmlessGitFile } from './git-settings';
+import type { OwnFiles } from './own-files';
+import type { SensitiveFiles, Sensitivity } from './sensitive-files';
+
+export interface GuardedFolder {
+  files: SensitiveFiles;
+  writable: boolean;
+}
+
+export interface Circumstances {
+  /** Something may have run in the sandbox since the last review. */
+  suspect: boolean;
+  /** Files that the owner's rules open to this agent. */
+  mayRead: string[];
+  mayWrite: string[];
+  /** Whether the owner has just allowed a write here. */
+  isAdmitted(path: string): boolean;
+}
+
+export interface Review {
+  /** By a key that changes when the file does, since replacing a file takes away its cover. */
+  covers: Map<string, Cover>;
+  /** Files that would run later outside the sandbox, and that a command may have made. */
+  planted: string[];
+  /** Secret files that git tracks. */
+  tracked: string[];
+}
+
+// Each takes up to three mounts, and bubblewrap takes at most 9,000 arguments.
+const MAX_COVERS = 900;
+const MAX_GIT_FILE_BYTES = 1024 * 1024;
+
+function statsOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+function identity(stats: Stats): string {
+  return `${stats.ino}:${stats.birthtimeMs}`;
+}
+
+function isHarmless(path: string, stats: Stats): boolean {
+  if (stats.isDirectory()) return true;
+  if (!stats.isFile() || stats.size > MAX_GIT_FILE_BYTES) return false;
+  return isHarmlessGitFile(path, () => readFileSync(path, 'utf8'));
+}
+
+/** Works out what one sandbox must cover, and which protected files its commands have made. */
+export class Guard {
+  /** What the owner has at each protected path: a link by its identity, since no mount can hold one in place. */
+  private owned = new Map<string, string>();
+  /** Harmless parts of repositories that commands made. They stay changeable, and are judged after each change. */
+  private made = new Set<string>();
+  private standIns = new Map<string, Awaited<ReturnType<OwnFiles['standInFor']>>>();
+
+  constructor(
+    private readonly folders: GuardedFolder[],
+    private readonly own: OwnFiles,
+  ) {}
+
+  /** Catches up with the disk. What it gives changes whenever a review could. */
+  async sync(): Promise<string> {
+    for (const { files } of this.folders) await files.tree.sync();
+    return this.folders.map(({ files }) => files.revision).join();
+  }
+
+  async review(now: Circumstances): Promise<Review> {
+    if (this.folders.some(({ files }) => files.tree.overflowed)) {
+      throw new Error('the workspace has too many files to find its secret ones');
+    }
+    const review: Review = { covers: new Map(), planted: [], tracked: [] };
+    // Sorted, so that a folder comes before what it holds.
+    const found = [...new Map(this.folders.flatMap(({ files }) => [...files.paths]))].sort(([a], [b]) =>
+      a < b ? -1 : 1,
+    );
+    this.protect(
+      found.filter(([path, kind]) => kind !== 'secret' && this.isWritable(path) && !now.mayWrite.includes(path)),
+      now,
+      review,
+    );
+    const secrets = found.filter(([path, kind]) => kind === 'secret' && !now.mayRead.includes(path));
+    if (secrets.length + review.covers.size > MAX_COVERS) {
+      throw new Error(`the workspace has more than ${MAX_COVERS} secret and protected files`);
+    }
+    await this.hide(
+      secrets.map(([path]) => path),
+      review,
+    );
+    return review;
+  }
+
+  private protect(found: [string, Sensitivity][], now: Circumstances, review: Review): void {
+    const owned = new Map<string, string>();
+    const made = new Set<string>();
+    for (const [path, kind] of found) {
+      const stats = statsOf(path);
+      const inFrozenHooks = basename(dirname(path)) === 'hooks' && owned.has(dirname(path));
+      if (!stats || (inFrozenHooks && !stats.isSymbolicLink())) continue;
+      const mark = stats.isSymbolicLink() ? identity(stats) : '';
+      const isNew = !inFrozenHooks && this.owned.get(path) !== mark;
+      if (isNew && (now.suspect || this.made.has(path)) && !now.isAdmitted(path)) {
+        const harmless = kind === 'git' && isHarmless(path, stats);
+        if (harmless) made.add(path);
+        else if (now.suspect) review.planted.push(path);
+        if (harmless || now.suspect) continue;
+      }
+      owned.set(path, mark);
+      const target = this.targetOf(path, stats);
+      if (!target || !this.isWritable(target.path)) continue;
+      const isRepository = kind === 'git' && basename(path) === '.git' && target.stats.isDirectory();
+      this.add(review, { kind: isRepository ? 'pinned' : 'frozen', path: target.path }, target.stats);
+    }
+    this.owned = owned;
+    this.made = made;
+  }
+
+  private async hide(paths: string[], review: Review): Promise<void> {
+    const standIns: Guard['standIns'] = new Map();
+    for (const path of paths) {
+      const named = statsOf(path);
+      const target = named && this.targetOf(path, named);
+      if (!target?.stats.isFile()) continue;
+      const version = `${target.path}:${identity(target.stats)}:${target.stats.mtimeMs}`;
+      const found = this.standIns.get(version) ?? (await this.own.standInFor(target.path));
+      standIns.set(version, found);
+      if (found.tracked) review.tracked.push(path);
+      if (found.standIn) this.add(review, { kind: 'hidden', path: target.path, standIn: found.standIn }, target.stats);
+    }
+    this.standIns = standIns;
+    this.own.ignore([...review.covers.values()].flatMap(({ kind, path }) => (kind === 'hidden' ? [path] : [])));
+  }
+
+  /** Adds a cover, and pins the folders above it. */
+  private add(review: Review, cover: Cover, stats: Stats): void {
+    review.covers.set(`${cover.kind}:${cover.path}:${identity(stats)}`, cover);
+    const path = dirname(cover.path);
+    const above = this.isWritable(path) && !this.folders.some(({ files }) => files.tree.root === path) && statsOf(path);
+    if (above) this.add(review, { kind: 'pinned', path }, above);
+  }
+
+  /** Where a link leads, if the sandbox shows that. */
+  private targetOf(path: string, stats: Stats): { path: string; stats: Stats } | undefined {
+    if (!stats.isSymbolicLink()) return { path, stats };
+    try {
+      const real = realpathSync(path);
+      const isShown = this.folders.some(({ files }) => isWithin(files.tree.root, dirname(real)));
+      return isShown ? { path: real, stats: lstatSync(real) } : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  private isWritable(path: string): boolean {
+    return this.folders.some(({ files, writable }) => writable && isWithin(files.tree.root, path));
+  }
+}

@@ -1,0 +1,205 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { failure, messageOf } from '../../../shared/rpc/errors';
+import type { Child } from '../../os/launcher';
+import { Queue } from '../../os/queue';
+import type { Backend, Layout } from '../../os/sandbox/cell';
+import { helperFiles } from '../../os/sandbox/helper';
+import { toolchainPaths } from '../../os/sandbox/toolchains';
+import type { Environment } from '../../os/spawner/protocol';
+import type { Caller } from '../caller';
+import { Guard, type GuardedFolder, type Review } from './guard';
+import type { HeldFiles } from './held-files';
+import { OwnFiles } from './own-files';
+import type { SandboxParts } from './parts';
+import { Session } from './session';
+
+// Nothing announces the end of a process that a command left behind.
+const STRAY_POLL_MS = 2000;
+
+export interface SandboxSetup {
+  parts: SandboxParts;
+  backend: Backend;
+  held: HeldFiles;
+  folders: GuardedFolder[];
+  ownerEnv: Environment;
+  cache: string;
+  runningFolder: string;
+}
+
+/** One agent's sandbox over one set of folders. It starts when needed, and keeps its covers up with the disk. */
+export class Sandbox {
+  session: Session | undefined;
+  private readonly queue = new Queue();
+  private readonly own: OwnFiles;
+  private readonly guard: Guard;
+  private readonly notes = new Set<string>();
+  private latest: { inputs: string; review: Review } | undefined;
+  private running = 0;
+  private starts = 0;
+  private suspect = false;
+  private closed = false;
+  private calmTimer: NodeJS.Timeout | undefined;
+  private refreshIsDue = false;
+
+  constructor(
+    private readonly setup: SandboxSetup,
+    /** Whoever entered last. What commands do later is judged by this caller's rights at that time. */
+    public caller: Caller,
+  ) {
+    const { parts, folders, ownerEnv, runningFolder } = setup;
+    this.own = new OwnFiles(join(runningFolder, randomUUID()), parts.launcher, ownerEnv);
+    this.guard = new Guard(folders, this.own);
+    for (const { files } of folders) files.listeners.add(this.refreshSoon);
+  }
+
+  /** Gives a session whose covers are right as of now. */
+  enter(caller: Caller): Promise<Session> {
+    this.caller = caller;
+    return this.queue.run(async () => {
+      await this.refresh();
+      if (this.closed) throw failure('interrupted', 'Your permissions have just changed. Try again.');
+      if (!this.session?.running) this.session = await this.start();
+      if (this.running === 0) this.session.egress.forget();
+      return this.session;
+    });
+  }
+
+  /** What has been blocked or moved aside since the agent was last told. */
+  async takeNotes(): Promise<string[]> {
+    await this.queue.run(() => this.refresh());
+    const notes = [...this.notes];
+    this.notes.clear();
+    return notes;
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    clearTimeout(this.calmTimer);
+    for (const { files } of this.setup.folders) files.listeners.delete(this.refreshSoon);
+    await this.queue.run(async () => {
+      await this.session?.stop();
+      if (this.suspect) await this.review().catch(() => {});
+    });
+    await rm(this.own.folder, { recursive: true, force: true });
+  }
+
+  private readonly refreshSoon = (): void => {
+    if (this.refreshIsDue || !this.session?.running) return;
+    this.refreshIsDue = true;
+    void this.queue.run(() => {
+      this.refreshIsDue = false;
+      return this.refresh();
+    });
+  };
+
+  /** Never rejects. A session that cannot be brought up to date is stopped. */
+  private async refresh(): Promise<void> {
+    const { session } = this;
+    if (!session?.running || this.closed) return;
+    const covers = await this.review().then(
+      (review) => review.covers,
+      () => undefined,
+    );
+    if (covers === session.covers) return;
+    const fresh = [...(covers ?? [])].filter(([key]) => !session.covers.has(key)).map(([, cover]) => cover);
+    if (covers && (fresh.length === 0 || (await session.cell.cover(fresh)))) {
+      // A cover cannot be lifted, so a file that the owner has opened up shows once the sandbox is next started.
+      const { mayRead, mayWrite } = this.openedFiles();
+      const isOutdated = [...session.covers.values()].some(({ path }) => [...mayRead, ...mayWrite].includes(path));
+      session.covers = isOutdated ? new Map([...session.covers, ...covers]) : covers;
+      if (!isOutdated || this.suspect) return;
+    } else {
+      this.notes.add('The sandbox was restarted to hide or protect a new file. What ran in it has ended.');
+    }
+    await session.stop();
+  }
+
+  private openedFiles(): { mayRead: string[]; mayWrite: string[] } {
+    const paths = (kind: 'read' | 'write'): string[] =>
+      this.caller.permissions.rules.flatMap((rule) => (rule.kind === kind ? [rule.path] : []));
+    return { mayRead: paths('read'), mayWrite: paths('write') };
+  }
+
+  private async review(): Promise<Review> {
+    const { held, parts } = this.setup;
+    const revision = await this.guard.sync();
+    const now = { ...this.openedFiles(), suspect: this.suspect };
+    const inputs = JSON.stringify([revision, now.mayRead, now.mayWrite]);
+    if (this.latest?.inputs === inputs) return this.latest.review;
+    const review = await this.guard.review({ ...now, isAdmitted: (path) => held.isAdmitted(path) });
+    for (const path of review.planted) {
+      try {
+        this.notes.add(held.hold(this.currentCaller(), path));
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code === 'ENOENT') continue;
+        parts.events.report('held', `A command made ${path}, which could not be set aside: ${messageOf(error)}`);
+      }
+    }
+    const { root } = this.caller.workspace;
+    const tracked = review.tracked.map((path) => this.caller.workspace.placeOf(path).shown).join(', ');
+    const warning = `git tracks ${tracked} in ${root}, so commands can read what was committed. Known values are masked in results.`;
+    parts.events.report(`tracked ${root}`, tracked ? warning : null);
+    this.latest = { inputs, review };
+    return review;
+  }
+
+  /** It outlives the call that made it, and so does not end with that. */
+  private currentCaller(): Caller {
+    const caller = this.caller.renew();
+    return { ...caller, signal: caller.lifetime };
+  }
+
+  private async start(): Promise<Session> {
+    const { parts, backend, folders, ownerEnv, cache } = this.setup;
+    const home = realpathSync(homedir());
+    const shown = folders.map(({ files, writable }) => ({ path: files.tree.root, writable }));
+    const given = shown.map(({ path }) => path);
+    const settings = await this.own.carrySettings(this.caller.workspace.root, home, backend.ownFolder(this.own.folder));
+    this.latest = undefined;
+    const { covers } = await this.review();
+    const layout: Layout = {
+      home,
+      dataFolder: parts.dataFolder,
+      own: this.own.folder,
+      cache,
+      readable: [...helperFiles(), ...toolchainPaths(ownerEnv, home, given)],
+      folders: shown,
+      covers: [...covers.values()],
+    };
+    mkdirSync(layout.cache, { recursive: true });
+    return new Session(parts, await backend.start(layout), covers, settings, {
+      caller: () => this.currentCaller(),
+      tellAgent: (note) => void (this.notes.size < 20 && this.notes.add(note)),
+      started: (child) => this.follow(child),
+    });
+  }
+
+  private follow(child: Child): void {
+    this.suspect = true;
+    this.running++;
+    this.starts++;
+    const ended = (): void => {
+      if (--this.running === 0) this.calmDownIn(0);
+    };
+    child.exited.then(ended, ended);
+  }
+
+  /** Once nothing runs and all that did has been reviewed, a protected file that appears is the owner's. */
+  private calmDownIn(ms: number): void {
+    clearTimeout(this.calmTimer);
+    if (this.closed) return;
+    this.calmTimer = setTimeout(() => {
+      void this.queue.run(async () => {
+        const { starts, session } = this;
+        if (this.running > 0 || this.closed) return;
+        if (session?.running && session.cell.hasStrays()) return this.calmDownIn(STRAY_POLL_MS);
+        await this.review().catch(() => {});
+        if (starts === this.starts) this.suspect = false;
+      });
+    }, ms).unref();
+  }
+}

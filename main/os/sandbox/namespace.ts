@@ -1,0 +1,54 @@
+// What the host can see of a Linux sandbox through /proc. `init` is the host's id for the sandbox's first process.
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+
+// bubblewrap is 1 in the sandbox, and starts the helper.
+const HELPER_PID = 2;
+const LISTENING = '0A';
+
+function orNothing<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch {
+    // The process has just ended, or belongs to someone else.
+    return undefined;
+  }
+}
+
+function pidsIn(proc: string): string[] {
+  return (orNothing(() => readdirSync(proc)) ?? []).filter((name) => /^\d+$/.test(name));
+}
+
+export function listeningPorts(init: number): number[] {
+  const rows = ['tcp', 'tcp6'].flatMap(
+    (table) => orNothing(() => readFileSync(`/proc/${init}/net/${table}`, 'latin1').split('\n')) ?? [],
+  );
+  const ports = rows.flatMap((row) => {
+    const [, local = '', , state] = row.trim().split(/\s+/);
+    return state === LISTENING ? [Number.parseInt(local.slice(-4), 16)] : [];
+  });
+  return [...new Set(ports)].toSorted((a, b) => a - b);
+}
+
+/** Whether any process there is not the helper's own child, as one is whose parent has ended. */
+export function hasStrays(init: number): boolean {
+  const proc = `/proc/${init}/root/proc`;
+  return pidsIn(proc).some((pid) => {
+    if (Number(pid) <= HELPER_PID) return false;
+    // One that has vanished may have forked first.
+    const stat = orNothing(() => readFileSync(`${proc}/${pid}/stat`, 'latin1')) ?? '';
+    return Number(stat.slice(stat.lastIndexOf(')') + 2).split(' ')[1]) !== HELPER_PID;
+  });
+}
+
+export function innerPids(init: number): Map<number, number> {
+  const namespaceOf = (pid: number | string): string | undefined =>
+    orNothing(() => readlinkSync(`/proc/${pid}/ns/pid`));
+  const namespace = namespaceOf(init);
+  const pids = new Map<number, number>();
+  for (const pid of namespace ? pidsIn('/proc') : []) {
+    if (namespaceOf(pid) !== namespace) continue;
+    const inner = /^NSpid:.*\s(\d+)$/m.exec(orNothing(() => readFileSync(`/proc/${pid}/status`, 'latin1')) ?? '');
+    if (inner) pids.set(Number(pid), Number(inner[1]));
+  }
+  return pids;
+}
