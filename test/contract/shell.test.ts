@@ -9,7 +9,7 @@ const isAlive = (pid) => findTree((entry) => entry.pid === Number(pid)).length >
 const allEnd = (pids) => expect.poll(() => pids.filter(isAlive), { timeout: 20_000 }).toEqual([]);
 
 async function shell(options) {
-  const started = await startPaired({ shell: true, ...options });
+  const started = await startPaired({ shell: true, sandbox: false, ...options });
   return { ...started, exec: (command, more) => started.agent.call('shell.exec', { command, ...more }) };
 }
 
