@@ -29,7 +29,7 @@ export function LogChanges({ row }: { row: LogRow }): ReactNode {
         <div className="log-undo">
           {canUndo && <UndoButton selection={{ fromCall: id, toCall: id }} />}
           {agentId !== OWNER_ID && (
-            <UndoButton selection={{ fromCall: id, agentId }}>Undo all by this agent since</UndoButton>
+            <UndoButton selection={{ fromCall: id, agentId }}>Undo all it has done since</UndoButton>
           )}
         </div>
       )}
