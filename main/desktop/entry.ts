@@ -4,7 +4,7 @@ import { hostOptionsFrom, parseStartFlags } from '../cli/flags';
 import { createHost } from '../host';
 import { defaultDataFolder } from '../os/folders';
 import { splitArguments } from './arguments';
-import { showFailure } from './failure';
+import { failToStart } from './failure';
 import { setApplicationMenu } from './menus';
 import { createNotifier } from './notifications';
 import { registerScheme } from './site';
@@ -15,11 +15,10 @@ import { MainWindow } from './window';
 const APP_ID = 'app.gangway.desktop';
 
 async function main(): Promise<void> {
-  const { atLogin, flags } = splitArguments(process.argv, app.isPackaged);
-  const options = hostOptionsFrom(parseStartFlags(flags));
-
   // Electron's lock goes by this folder, which makes it one app for each data folder.
   app.setPath('userData', join(defaultDataFolder(), 'window'));
+  const { atLogin, flags } = splitArguments(process.argv, app.isPackaged);
+  const options = hostOptionsFrom(parseStartFlags(flags));
   if (!app.requestSingleInstanceLock({ atLogin })) {
     if (flags.length > 0) throw new Error(`It is already running, without ${flags.join(' ')}. Quit it first.`);
     return app.exit();
@@ -30,8 +29,6 @@ async function main(): Promise<void> {
 
   const host = await createHost({
     ...options,
-    // Where an icon was clicked says nothing about where agents should work.
-    startedIn: undefined,
     notifier: createNotifier((destination) => window.open(destination)),
     clipboard: { backend: 'electron', read: () => clipboard.readText(), write: (text) => clipboard.writeText(text) },
   });
@@ -68,7 +65,4 @@ async function main(): Promise<void> {
 }
 
 // Not awaited: Electron becomes ready only once this module has finished loading.
-main().catch(async (error: unknown) => {
-  await showFailure('Gangway could not start', error);
-  app.exit(1);
-});
+main().catch(failToStart);

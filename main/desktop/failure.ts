@@ -1,10 +1,19 @@
-import { app, dialog } from 'electron';
+import { app, dialog, type MessageBoxOptions } from 'electron';
 import { messageOf } from '../../shared/rpc/errors';
 
-/** Tells the owner of a failure that has no place in the window. Settles when they have seen it. */
-export async function showFailure(headline: string, error: unknown): Promise<void> {
-  const detail = messageOf(error);
-  console.error(`${headline}. ${detail}`);
+function box(headline: string, error: unknown): MessageBoxOptions {
+  return { type: 'error', title: 'Gangway', message: headline, detail: messageOf(error), buttons: ['OK'] };
+}
+
+/** For a failure that has no place in the window. Agents carry on meanwhile. */
+export function showFailure(headline: string, error: unknown): void {
+  void dialog.showMessageBox(box(headline, error));
+}
+
+export async function failToStart(error: unknown): Promise<void> {
+  console.error(`Gangway could not start. ${messageOf(error)}`);
   await app.whenReady();
-  await dialog.showMessageBox({ type: 'error', title: 'Gangway', message: headline, detail, buttons: ['OK'] });
+  // Synchronous, because on Linux an app with nothing else to do never hears that the other kind has closed.
+  dialog.showMessageBoxSync(box('Gangway could not start', error));
+  app.exit(1);
 }

@@ -65,7 +65,7 @@ export class StatusTray {
         // The menu has ticked its own box, which must go back to what is true.
         this.drawn = '';
         this.draw();
-        return showFailure('Nothing was changed', error);
+        showFailure('Nothing was changed', error);
       });
     return { label, click, checked, type: checked === undefined ? 'normal' : 'checkbox' };
   }

@@ -70,7 +70,7 @@ export class MainWindow {
     contents.on('render-process-gone', (_, { reason }) => {
       if (reason === 'clean-exit') return;
       window.destroy();
-      void showFailure('The window closed unexpectedly', `Its process ended (${reason}). Your agents carry on.`);
+      showFailure('The window closed unexpectedly', `Its process ended (${reason}). Your agents carry on.`);
     });
     contents.ipc.on(Channel.navigate, (event) => {
       if (!isOurPage(event)) return;

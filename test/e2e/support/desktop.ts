@@ -34,14 +34,28 @@ export async function windowsOnScreen(...criteria) {
 }
 
 const TRAY_ICON_PIXELS = 48;
+const BUTTONS = { left: 1, right: 3 };
+
+// The icon and its menu take their class from the executable's name.
+const appWindows = () => windowsOnScreen('--class', 'electron|gangway');
+
+export async function trayIcon() {
+  let icon;
+  const find = async () => (icon = (await appWindows()).find(({ width }) => width <= TRAY_ICON_PIXELS));
+  await expect.poll(find).toBeTruthy();
+  return icon;
+}
+
+export async function clickTrayIcon(button) {
+  const { id, width, height } = await trayIcon();
+  await run('xdotool', 'mousemove', '--window', id, width >> 1, height >> 1, 'click', BUTTONS[button]);
+}
 
 /** Opens the tray's menu with the pointer, and presses the letter that chooses an item. */
 export async function chooseFromTray(letter) {
-  const ours = () => windowsOnScreen('--class', 'gangway');
-  let icon;
-  await expect.poll(async () => (icon = (await ours()).find(({ width }) => width <= TRAY_ICON_PIXELS))).toBeTruthy();
-  const before = (await ours()).map(({ id }) => id);
-  await run('xdotool', 'mousemove', '--window', icon.id, icon.width >> 1, icon.height >> 1, 'click', 3);
-  await expect.poll(async () => (await ours()).some(({ id }) => !before.includes(id))).toBe(true);
+  await trayIcon();
+  const before = (await appWindows()).map(({ id }) => id);
+  await clickTrayIcon('right');
+  await expect.poll(async () => (await appWindows()).some(({ id }) => !before.includes(id))).toBe(true);
   await run('xdotool', 'key', letter);
 }
