@@ -6,6 +6,7 @@ import type { FromHost } from '../shared/owner/wire';
 import { failure } from '../shared/rpc/errors';
 import { VERSION } from '../shared/version';
 import { Conversations } from './agent/conversations';
+import { Keys } from './agent/models/keys';
 import type { AgentServices } from './agent/runner';
 import { RUNNERS } from './agent/runners';
 import { Agents } from './core/agents';
@@ -28,6 +29,7 @@ import { Undo } from './core/undo/undo';
 import { hostFor, Listener } from './doors/listener';
 import { type Clipboard, systemClipboard } from './os/clipboard';
 import { defaultDataFolder } from './os/folders';
+import { type KeyRing, systemKeyRing } from './os/key-ring';
 import { Launcher } from './os/launcher';
 import { Trees } from './os/tree/trees';
 import type { OwnerContext } from './owner/context';
@@ -60,6 +62,7 @@ export interface HostOptions extends RunOptions {
   undoLimits?: Partial<UndoLimits>;
   notifier?: Notifier;
   clipboard?: Clipboard;
+  keyRing?: KeyRing;
 }
 
 export interface Host {
@@ -172,6 +175,7 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
     gate: pipeline,
     localAgents,
     conversationStore,
+    keys: new Keys(dataFolder, options.keyRing ?? systemKeyRing(), environments, secrets),
     runners: RUNNERS,
   };
   const conversations = new Conversations(agentServices, dataFolder, options.mode);

@@ -5,12 +5,14 @@ import type { LocalAgents, LocalRights } from '../core/local-agents';
 import { type Gate, Pipeline } from '../core/pipeline';
 import type { ConversationStore } from '../store/conversations';
 import type { AnyTool, Services } from '../tools/services';
+import type { Keys } from './models/keys';
 
 /** The parts of the host that runners and their tools work with. */
 export interface AgentServices extends Services {
   gate: Gate;
   localAgents: LocalAgents;
   conversationStore: ConversationStore;
+  keys: Keys;
   runners: readonly RunnerEntry[];
 }
 
@@ -41,6 +43,8 @@ export interface TurnOptions extends ModelSettings, Partial<LocalRights> {
   maxIterations?: number;
   /** Calls to make before the model is first asked, which then sees their results. */
   firstCalls?: readonly { name: string; params: unknown }[];
+  /** Have the model score the result, at the cost of two more requests. */
+  evaluate?: boolean;
   /** Stops the turn. */
   signal?: AbortSignal;
   onEvent?(event: TurnEvent): void;
@@ -60,6 +64,8 @@ export interface Turn {
   resumeId: string | null;
   /** Branch from `resumeId` and leave it as it is. */
   fork: boolean;
+  /** It is part of another turn, and keeps no history. */
+  subtask?: boolean;
   /** Call it as soon as the id is known, so that a crash leaves a conversation that resumes. */
   saveResumeId(id: string): void;
   emit(event: TurnEvent): void;
@@ -85,6 +91,7 @@ export interface RunnerEntry extends RunnerSummary {
 export interface ToolOutput {
   /** What the model reads. */
   text: string;
+  image?: { data: string; mimeType: string };
   /** Shown on the card. */
   diff?: string;
 }
@@ -97,6 +104,8 @@ export interface AgentTool<Input = unknown> {
   input: z.ZodType<Input> | Record<string, unknown>;
   /** It changes nothing, so it may run beside others like it. */
   readOnly?: boolean;
+  /** Offered whatever the turn's allow-list says, as the tools of its own MCP servers are. */
+  always?: boolean;
   /** What a call acts on, for its card. */
   title?(input: Input): string;
   /** An error that it throws goes to the model as the result. */

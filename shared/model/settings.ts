@@ -1,4 +1,10 @@
 import { z } from 'zod';
+import { PROVIDER_IDS } from './provider';
+
+export const baseUrlSchema = z
+  .string()
+  .trim()
+  .pipe(z.url({ protocol: /^https?$/, error: 'an address starts with http:// or https://' }));
 
 export const settingsSchema = z.object({
   port: z.int().min(0).max(65_535),
@@ -12,6 +18,10 @@ export const settingsSchema = z.object({
   allowWrite: z.boolean(),
   /** Variables that agents get although they look like credentials. */
   passEnv: z.array(z.string().min(1)),
+  /** The built-in agent's, as `provider/model`. */
+  model: z.string().trim().min(1).max(200).nullable(),
+  /** In place of a provider's usual address. */
+  baseUrls: z.partialRecord(z.enum(PROVIDER_IDS), baseUrlSchema),
   theme: z.enum(['system', 'light', 'dark']),
 });
 
@@ -26,5 +36,7 @@ export const DEFAULT_SETTINGS: Settings = {
   allowShell: true,
   allowWrite: true,
   passEnv: [],
+  model: null,
+  baseUrls: {},
   theme: 'system',
 };

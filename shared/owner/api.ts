@@ -6,6 +6,7 @@ import { MODES } from '../model/mode';
 import type { PairingState } from '../model/server';
 import { settingsSchema } from '../model/settings';
 import { accessApi } from './access';
+import { conversationApi } from './conversations';
 import { method, none } from './method';
 import type { OwnerState } from './state';
 import { undoApi } from './undo-api';
@@ -42,6 +43,7 @@ export const ownerApi = {
   'host.quit': method()(none),
   ...accessApi,
   ...undoApi,
+  ...conversationApi,
 
   'server.start': method()(none),
   'server.stop': method()(none),

@@ -13,8 +13,14 @@ writeFileSync(
   '[user]\nname = Test Owner\nemail = owner@example.com\n[init]\ndefaultBranch = main\n',
 );
 for (const name of Object.keys(process.env)) {
-  if (/^(XDG_(CONFIG|DATA|STATE|CACHE)_HOME|GANGWAY_.*|GIT_.*|ZDOTDIR|BASH_ENV)$/.test(name)) delete process.env[name];
+  if (/^(XDG_(CONFIG|DATA|STATE|CACHE)_HOME|GANGWAY_.*|GIT_.*|.*_API_KEY|ZDOTDIR|BASH_ENV)$/.test(name))
+    delete process.env[name];
 }
-Object.assign(process.env, { HOME: home, USERPROFILE: home, GANGWAY_HOME: join(home, 'gangway-data') });
+Object.assign(process.env, {
+  HOME: home,
+  USERPROFILE: home,
+  GANGWAY_HOME: join(home, 'gangway-data'),
+  GANGWAY_KEY_RING: 'off',
+});
 
 afterAll(() => rmSync(home, { recursive: true, force: true }));

@@ -1,6 +1,7 @@
 import type { Handlers } from '../context';
 import { accessHandlers } from './access';
 import { agentHandlers } from './agents';
+import { conversationHandlers } from './conversations';
 import { historyHandlers } from './history';
 import { hostHandlers } from './host';
 import { undoHandlers } from './undo';
@@ -9,6 +10,7 @@ export const handlers: Handlers = {
   ...hostHandlers,
   ...accessHandlers,
   ...agentHandlers,
+  ...conversationHandlers,
   ...historyHandlers,
   ...undoHandlers,
 };

@@ -1,0 +1,99 @@
+import { failure } from '../../../shared/rpc/errors';
+import { situation, systemPrompt } from '../context/project';
+import { expandSkill } from '../context/skills';
+import { newId } from '../ids';
+import { type Model, openModel } from '../models/model';
+import { ask, type Reply, type Request } from '../models/request';
+import type { AgentTool, Runner, RunnerOutcome, Turn } from '../runner';
+import { toolsFor } from '../tools';
+import { makeCalls, reportOn } from '../tools/calls';
+import { compact, isNearlyFull, isTooLong } from './compaction';
+import { evaluate } from './evaluation';
+import { History } from './history';
+
+const DEFAULT_MAX_ITERATIONS = 100;
+
+interface Work {
+  turn: Turn;
+  model: Model;
+  history: History;
+  system: string;
+  tools: AgentTool[];
+  /** The owner's words, with a skill expanded. */
+  request: string;
+}
+
+async function prepare(turn: Turn): Promise<Work> {
+  const history = new History(turn);
+  const { options, caller } = turn;
+  const [context, model, system, tools, request] = await Promise.all([
+    options.system === undefined ? situation(turn, history.messages.length === 0) : '',
+    openModel(turn),
+    systemPrompt(turn),
+    toolsFor(turn),
+    expandSkill(turn.prompt, caller().workspace),
+  ]);
+  history.add({ role: 'user', content: `${context}\n\n${request}`.trim() });
+  if (options.firstCalls?.length) {
+    const calls = options.firstCalls.map(({ name, params }) => ({ id: newId('call'), name, input: params ?? {} }));
+    const results = await reportOn(tools, calls, turn);
+    history.add({ role: 'user', content: `These calls have been made for you. Their results:\n\n${results}` });
+  }
+  return { turn, model, history, system, tools, request };
+}
+
+/** Adds what the owner has typed meanwhile, and says whether there was any. */
+async function hearOwner({ turn, history }: Work): Promise<boolean> {
+  const messages = turn.takeMessages();
+  for (const text of messages) history.add({ role: 'user', content: await expandSkill(text, turn.caller().workspace) });
+  return messages.length > 0;
+}
+
+async function nextReply({ turn, model, history, system, tools, request }: Work): Promise<Reply> {
+  const onText: Request['onText'] = (text) => turn.emit({ type: 'text', text });
+  const send = (): Promise<Reply> => {
+    turn.emit({ type: 'step-start' });
+    return ask(model, { system, messages: history.messages, tools, onText }, turn);
+  };
+  // A first message that does not fit has nothing before it to give up.
+  const canShrink = history.messages.length > 1;
+  if (!canShrink || !(await isNearlyFull(history, model))) {
+    try {
+      return await send();
+    } catch (error) {
+      if (!canShrink || !isTooLong(error)) throw error;
+    }
+  }
+  await compact(history, request, model, turn);
+  return send();
+}
+
+async function iterate(work: Work): Promise<RunnerOutcome> {
+  const { turn, history, tools } = work;
+  let text = '';
+  for (let left = turn.options.maxIterations ?? DEFAULT_MAX_ITERATIONS; left > 0; left--) {
+    await hearOwner(work);
+    const { calls, messages, reason, usage, ...reply } = await nextReply(work);
+    text = reply.text.trim() || text;
+    history.addReply(messages, usage);
+    for await (const result of makeCalls(tools, calls, turn)) history.addResult(result);
+    turn.emit({ type: 'step-finish', reason, usage });
+    turn.signal.throwIfAborted();
+    if (calls.length > 0) continue;
+    if (reason === 'content-filter') throw failure('refused', 'The provider declined to answer this.');
+    if (reason === 'length')
+      throw failure('cut_short', "The answer reached the model's output limit. Ask it to go on.");
+    if (left === 1 || !(await hearOwner(work))) return { outcome: 'natural', text };
+  }
+  return { outcome: 'max_iterations', text };
+}
+
+/** Asks the model, makes the calls that it wants, and asks again until it wants none. */
+export const builtinRunner: Runner = {
+  async run(turn) {
+    const work = await prepare(turn);
+    const outcome = await iterate(work);
+    if (turn.options.evaluate) await evaluate(work.history, work.request, work.model, turn);
+    return outcome;
+  },
+};

@@ -1,0 +1,56 @@
+import { APICallError } from 'ai';
+import { PROVIDERS } from '../../../shared/model/provider';
+import { oneLine } from '../../../shared/model/text';
+import type { Model } from './model';
+
+export interface Fault {
+  /** `passing` is worth another try, and `too_long` is worth a shorter history. */
+  reason: 'passing' | 'too_long' | 'provider_error';
+  message: string;
+  /** How long the provider asked to be left alone. */
+  waitMs?: number;
+}
+
+const TOO_LONG =
+  /prompt is too long|context.(length|window|size|limit)|exceeds the maximum number of tokens|reduce the length of the messages|request_too_large/i;
+// These come with status 429, but no wait cures them.
+const OUT_OF_CREDIT = /insufficient_quota/;
+
+/** An error inside a stream is whatever object the provider sent. */
+function wordsOf(error: unknown): string {
+  const { message, error: inner } = Object(error) as { message?: unknown; error?: unknown };
+  if (typeof message === 'string') return message;
+  return inner ? wordsOf(inner) : typeof error === 'string' ? error : JSON.stringify(error);
+}
+
+function askedWait(headers: Record<string, string> = {}): number | undefined {
+  const after = headers['retry-after'] ?? '';
+  const forms = [parseFloat(headers['retry-after-ms'] ?? ''), parseFloat(after) * 1000, Date.parse(after) - Date.now()];
+  return forms.find((ms) => ms >= 0);
+}
+
+function refusedConnection(error: unknown): boolean {
+  return (
+    error instanceof Error && (('code' in error && error.code === 'ECONNREFUSED') || refusedConnection(error.cause))
+  );
+}
+
+/** What went wrong with a request, in words for the owner. */
+export function faultOf(error: unknown, { provider, name, baseUrl }: Model): Fault {
+  const { title } = PROVIDERS[provider];
+  const words = oneLine(wordsOf(error), 500);
+  if (refusedConnection(error)) {
+    const advice = 'Start the server, or correct its address with --base-url or under Settings.';
+    return { reason: 'provider_error', message: `Nothing answers at ${baseUrl}. ${advice}` };
+  }
+  if (!APICallError.isInstance(error) || error.statusCode === 200) {
+    return { reason: TOO_LONG.test(words) ? 'too_long' : 'passing', message: `${title}'s reply broke off: ${words}` };
+  }
+  const { statusCode, responseBody = '', responseHeaders, isRetryable } = error;
+  let message = statusCode ? `${title} answered ${statusCode}: ${words}` : `${title} cannot be reached: ${words}`;
+  if (statusCode === 401) message += ` Replace the key under Settings, or with "gangway auth login ${provider}".`;
+  if (statusCode === 404) message += ` Check that ${baseUrl} has a model named ${name}.`;
+  if (statusCode !== 429 && TOO_LONG.test(words + responseBody)) return { reason: 'too_long', message };
+  const passing = isRetryable && !OUT_OF_CREDIT.test(responseBody);
+  return { reason: passing ? 'passing' : 'provider_error', message, waitMs: askedWait(responseHeaders) };
+}

@@ -1,0 +1,125 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type FinishReason, jsonSchema, type ModelMessage, streamText, type ToolSet } from 'ai';
+import { z } from 'zod';
+import type { Usage } from '../../../shared/model/conversation';
+import { failure } from '../../../shared/rpc/errors';
+import { inputSchemaOf } from '../../tools/model/schema';
+import type { AgentTool, Turn } from '../runner';
+import type { ToolCall } from '../tools/calls';
+import { faultOf } from './faults';
+import type { Model } from './model';
+import { usageOf } from './prices';
+
+export interface Request {
+  system: string;
+  messages: readonly ModelMessage[];
+  tools?: readonly AgentTool[];
+  onText?(text: string): void;
+}
+
+export interface Reply {
+  text: string;
+  calls: ToolCall[];
+  /** What to add to the history. It carries the signatures that providers want back. */
+  messages: ModelMessage[];
+  reason: FinishReason;
+  usage: Usage;
+}
+
+const RETRIES = 5;
+const FIRST_WAIT_MS = 500;
+const MAX_WAIT_MS = 60_000;
+const CACHE_UP_TO_HERE = { anthropic: { cacheControl: { type: 'ephemeral' } } };
+
+// The SDK would print these to the terminal, in the middle of what `gangway run` writes.
+globalThis.AI_SDK_LOG_WARNINGS = false;
+
+/** Arguments are checked when the call is made, so that a mistake goes back to the model as a result. */
+function toolSetOf(tools: readonly AgentTool[]): ToolSet {
+  return Object.fromEntries(
+    tools.map(({ name, description, input }) => {
+      const schema = input instanceof z.ZodType ? inputSchemaOf(input) : input;
+      return [name, { description, inputSchema: jsonSchema(schema as object) }];
+    }),
+  );
+}
+
+/** Chat Completions has no place for a picture in a tool's result, and would be sent its bytes as text. */
+function withoutPictures(message: ModelMessage): ModelMessage {
+  if (message.role !== 'tool') return message;
+  const content = message.content.map((part) =>
+    part.type === 'tool-result' && part.output.type === 'content'
+      ? { ...part, output: { type: 'text' as const, value: '[A picture, which this model cannot be shown]' } }
+      : part,
+  );
+  return { ...message, content };
+}
+
+function forModel(messages: readonly ModelMessage[], { protocol }: Model): ModelMessage[] {
+  if (protocol === 'groq' || protocol === 'compatible') return messages.map(withoutPictures);
+  const last = messages.length - 1;
+  return messages.map((message, index) =>
+    index === last ? { ...message, providerOptions: CACHE_UP_TO_HERE } : message,
+  );
+}
+
+async function attempt(model: Model, { system, messages, tools, onText }: Request, turn: Turn): Promise<Reply> {
+  const stream = streamText({
+    model: model.client,
+    system: system ? { role: 'system', content: system, providerOptions: CACHE_UP_TO_HERE } : undefined,
+    messages: forModel(messages, model),
+    tools: tools && toolSetOf(tools),
+    temperature: turn.options.temperature,
+    maxOutputTokens: turn.options.maxOutputTokens,
+    providerOptions: model.providerOptions,
+    abortSignal: turn.signal,
+    // Its own retries are silent, and stop once a stream has begun.
+    maxRetries: 0,
+    onError() {},
+  });
+  const calls: ToolCall[] = [];
+  for await (const part of stream.fullStream) {
+    if (part.type === 'error') throw part.error;
+    if (part.type === 'text-delta') onText?.(part.text);
+    if (part.type === 'tool-call') calls.push({ id: part.toolCallId, name: part.toolName, input: part.input });
+  }
+  turn.signal.throwIfAborted();
+  const reason = await stream.finishReason;
+  if (reason === 'error' || (reason === 'other' && !(await stream.rawFinishReason))) {
+    throw new Error('the stream ended before the answer did');
+  }
+  return {
+    text: await stream.text,
+    calls,
+    messages: (await stream.response).messages.filter(({ role }) => role === 'assistant'),
+    reason,
+    usage: await usageOf(model, await stream.usage),
+  };
+}
+
+/** One request, tried again with backoff while its fault may pass. Rejects with the reason `too_long` if that is so. */
+export async function ask(model: Model, request: Request, turn: Turn): Promise<Reply> {
+  for (let retries = 0; ; retries++) {
+    try {
+      return await attempt(model, request, turn);
+    } catch (error) {
+      turn.signal.throwIfAborted();
+      const {
+        reason,
+        message,
+        waitMs = FIRST_WAIT_MS * 2 ** retries * (1 + Math.random() / 4),
+      } = faultOf(error, model);
+      if (reason !== 'passing' || retries === RETRIES || waitMs > MAX_WAIT_MS) throw failure(reason, message);
+      turn.emit({ type: 'notice', title: `Trying again in ${Math.ceil(waitMs / 1000)} s`, text: message });
+      await sleep(waitMs, undefined, { signal: turn.signal });
+    }
+  }
+}
+
+/** A request beside the conversation, whose cost still counts towards the turn. */
+export async function askAside(model: Model, system: string, prompt: string, turn: Turn): Promise<string> {
+  turn.emit({ type: 'step-start' });
+  const { text, reason, usage } = await ask(model, { system, messages: [{ role: 'user', content: prompt }] }, turn);
+  turn.emit({ type: 'step-finish', reason, usage });
+  return text.trim();
+}

@@ -1,0 +1,63 @@
+import { BUILTIN_RUNNER } from '../../../shared/model/conversation';
+import { parseModel } from '../../../shared/model/provider';
+import { failure } from '../../../shared/rpc/errors';
+import { FollowedTurn } from '../../agent/followed-turn';
+import { parseOwnerRule } from '../../core/command/owner-rule';
+import { Workspace } from '../../core/workspace';
+import { checkFolder } from '../../core/workspace-choice';
+import type { Handlers } from '../context';
+
+/** By client, each of which follows one turn at a time. */
+const followed = new WeakMap<AbortSignal, FollowedTurn>();
+
+/** Other runners spell their models their own way. */
+function checkModel(runner: string, model: string | null | undefined): void {
+  if (model && runner === BUILTIN_RUNNER) parseModel(model);
+}
+
+export const conversationHandlers = {
+  'conversations.runners': (_, { runners }) => runners.map(({ name, title }) => ({ name, title })),
+  'conversations.create'(choices, { conversations }) {
+    checkModel(choices.runner ?? BUILTIN_RUNNER, choices.model);
+    return conversations.create(choices);
+  },
+  'conversations.fork': ({ id, origin }, { conversations }) => conversations.fork(id, origin),
+  'conversations.update'({ id, ...changes }, { conversations }) {
+    checkModel(changes.runner ?? conversations.get(id).runner, changes.model);
+    return conversations.update(id, changes);
+  },
+  'conversations.send': ({ id, text }, { conversations }) => conversations.send(id, text),
+  'conversations.stop': ({ id }, { conversations }) => conversations.stop(id),
+  'conversations.remove': ({ id }, { conversations }) => conversations.remove(id),
+  async 'conversations.skills'({ id }, { conversations, info }) {
+    const { findSkills } = await import('../../agent/context/skills');
+    const skills = await findSkills(new Workspace(conversations.get(id).workspace, [], info.dataFolder));
+    return skills.map(({ name, description }) => ({ name, description }));
+  },
+
+  'turns.start'({ id, prompt, ...options }, { conversations }, gone) {
+    const isFirst = !followed.has(gone);
+    followed.set(
+      gone,
+      new FollowedTurn((onEvent) => conversations.run(id, prompt, { ...options, onEvent, signal: gone })),
+    );
+    // What a command line started must not run on unseen in the host.
+    if (isFirst && conversations.get(id).origin === 'cli') {
+      gone.addEventListener('abort', () => void conversations.release(id).catch(() => {}));
+    }
+  },
+  'turns.next'(_, __, gone) {
+    const turn = followed.get(gone);
+    if (!turn) throw failure('not_found', 'This client has started no turn.');
+    return turn.next();
+  },
+
+  'keys.list': (_, { keys }) => keys.statuses(),
+  'keys.save': async ({ provider, key }, { keys }) => ({ savedIn: await keys.save(provider, key) }),
+  'keys.remove': ({ provider }, { keys }) => keys.remove(provider),
+
+  async 'ownRules.add'({ text, folder }, { localAgents, events, info }) {
+    localAgents.addRules([await parseOwnerRule(text, checkFolder(folder ?? events.state.workspace, info.dataFolder))]);
+  },
+  'ownRules.remove': ({ ruleId }, { localAgents }) => localAgents.removeRule(ruleId),
+} satisfies Partial<Handlers>;
