@@ -23,6 +23,8 @@ function barrier(effect: Effect, { allowShell, allowWrite }: Permissions): RpcEr
     return disabled('write', 'only plainly read-only commands can run outside a sandbox');
   if (effect.kind === 'signal' && !(allowShell && allowWrite))
     return disabled(allowShell ? 'write' : 'shell', 'no process can be signalled');
+  if (effect.kind === 'unknown' && !(allowShell && allowWrite))
+    return disabled(allowShell ? 'write' : 'shell', 'no tool with unknown effects can be used');
   if (effect.kind !== 'read' && effect.kind !== 'write') return undefined;
   if (effect.area === 'private') return refusal('data_folder', "Gangway's own data folder is closed to agents.");
   if (effect.area === 'workspace') return undefined;
@@ -38,7 +40,8 @@ function runsUnasked({ confinement }: CommandEffect, standingShell: boolean): bo
 }
 
 function modeAllows(effect: Effect, { mode, standingShell }: Permissions): boolean {
-  if (mode === 'full-access') return true;
+  // Full access is to this computer, not to the owner's subscriptions.
+  if (mode === 'full-access') return effect.kind !== 'delegate';
   switch (effect.kind) {
     case 'read':
       return !effect.secret;

@@ -30,6 +30,10 @@ function rulesForEffect(effect: Effect): Rule[] {
       return rulesForCommand(effect).map((rule) => ({ ...rule, ...reachOf(effect) }));
     case 'network':
       return [{ kind: 'host', host: effect.host }];
+    case 'unknown':
+      return [{ kind: 'tool', name: effect.name }];
+    case 'delegate':
+      return [{ kind: 'delegate', to: effect.to }];
     case 'clipboard':
       return [{ kind: 'clipboard', action: effect.action }];
     case 'signal':

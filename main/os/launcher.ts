@@ -23,6 +23,9 @@ export interface Child {
   pid: number | null;
   /** Settles once its own output has been delivered. Rejects if it could not start. */
   exited: Promise<Exit>;
+  /** For one started with `openInput`. */
+  write(text: string): void;
+  endInput(): void;
   /** Kills it and all that it started, background children included. */
   stop(): void;
 }
@@ -67,12 +70,15 @@ export class Launcher {
     const id = ++this.lastId;
     const { stdin } = (this.spawner ??= this.attach(this.startSpawner()));
     let settle!: Pick<Tracked, 'resolve' | 'reject'>;
+    const send = (type: Frame, value?: unknown): void => {
+      if (this.children.has(id)) writeFrame(stdin, type, id, value);
+    };
     const child: Child = {
       pid: null,
       exited: new Promise((resolve, reject) => (settle = { resolve, reject })),
-      stop: () => {
-        if (this.children.has(id)) writeFrame(stdin, Frame.stop, id);
-      },
+      write: (text) => send(Frame.input, Buffer.from(text)),
+      endInput: () => send(Frame.endInput),
+      stop: () => send(Frame.stop),
     };
     this.children.set(id, { child, spec, onOutput, ...settle });
     writeFrame(stdin, Frame.start, id, spec);

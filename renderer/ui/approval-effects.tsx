@@ -24,6 +24,10 @@ export function EffectDetail({ effect }: { effect: Effect }): ReactNode {
       return <CodeBlock label="Reach this host" text={effect.host} />;
     case 'signal':
       return <CodeBlock label="Signal a process" text={`${effect.signal} to ${effect.program} (${effect.pid})`} />;
+    case 'unknown':
+      return <CodeBlock label="Use a tool whose effects Gangway cannot see or undo" text={effect.name} />;
+    case 'delegate':
+      return <p>Hand a task to {effect.to}, on your account.</p>;
     case 'clipboard':
       return (
         <p>{effect.action === 'read' ? 'Read what is on your clipboard.' : 'Replace what is on your clipboard.'}</p>

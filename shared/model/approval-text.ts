@@ -43,6 +43,10 @@ function effectSections(effect: Effect): Section[] {
       return [{ label: 'Reach this host', text: effect.host }];
     case 'signal':
       return [{ label: 'Signal a process', text: `${effect.signal} to ${effect.program} (${effect.pid})` }];
+    case 'unknown':
+      return [{ label: 'Use a tool whose effects Gangway cannot see or undo', text: effect.name }];
+    case 'delegate':
+      return [{ label: 'Hand a task, on your account, to', text: effect.to }];
     case 'clipboard':
       return [{ label: 'Clipboard', text: effect.action === 'read' ? 'Read what is on it' : 'Replace what is on it' }];
   }

@@ -67,5 +67,26 @@ export interface ClipboardEffect {
   action: 'read' | 'write';
 }
 
+/** A tool whose effects Gangway cannot see, such as one of an MCP server. */
+export interface UnknownEffect {
+  kind: 'unknown';
+  name: string;
+}
+
+/** Setting another vendor's agent to work, on the owner's account with that vendor. */
+export interface DelegateEffect {
+  kind: 'delegate';
+  /** The runner's title. */
+  to: string;
+}
+
 /** Something a call would touch. Permission is decided on these alone. */
-export type Effect = ReadEffect | WriteEffect | CommandEffect | NetworkEffect | SignalEffect | ClipboardEffect;
+export type Effect =
+  | ReadEffect
+  | WriteEffect
+  | CommandEffect
+  | NetworkEffect
+  | SignalEffect
+  | ClipboardEffect
+  | UnknownEffect
+  | DelegateEffect;

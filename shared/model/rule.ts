@@ -10,6 +10,8 @@ export type Rule =
   | { kind: 'read'; path: string }
   | { kind: 'write'; path: string }
   | { kind: 'host'; host: string }
+  | { kind: 'tool'; name: string }
+  | { kind: 'delegate'; to: string }
   | { kind: 'clipboard'; action: 'read' | 'write' };
 
 export interface SavedRule {
@@ -30,6 +32,10 @@ export function describeRule(rule: Rule): string {
       return `Change ${rule.path}`;
     case 'host':
       return `Reach ${rule.host}`;
+    case 'tool':
+      return `Use ${rule.name}, with any input`;
+    case 'delegate':
+      return `Hand tasks to ${rule.to}`;
     case 'clipboard':
       return rule.action === 'read' ? 'Read the clipboard' : 'Write to the clipboard';
   }

@@ -29,7 +29,7 @@ toHost.setMaxListeners(0);
 function start(spec: LaunchSpec): ReturnType<typeof startCommand> {
   if ('command' in spec) return startCommand(spec);
   const program = startProcess(spec.file, spec.args, spec);
-  program.child.stdin?.end(spec.stdin);
+  if (!spec.openInput) program.child.stdin?.end(spec.stdin);
   return program;
 }
 
@@ -86,6 +86,8 @@ function shutDown(): never {
 }
 
 readFrames(process.stdin, (type, id, payload) => {
+  if (type === Frame.input) return void running.get(id)?.child.stdin?.write(payload);
+  if (type === Frame.endInput) return void running.get(id)?.child.stdin?.end();
   if (type === Frame.stop) {
     running.get(id)?.kill();
     running.delete(id);

@@ -30,7 +30,7 @@ export function startProcess(file: string, args: string[], spec: LaunchSpec): St
       cwd: spec.cwd,
       env: { ...spec.env, [MARK_VARIABLE]: mark },
       stdio: [
-        isShell || spec.stdin !== undefined ? 'pipe' : 'ignore',
+        isShell || spec.openInput || spec.stdin !== undefined ? 'pipe' : 'ignore',
         pipes[0]?.write ?? 'pipe',
         pipes[1]?.write ?? 'pipe',
       ],

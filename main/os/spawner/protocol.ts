@@ -8,7 +8,15 @@ export type LaunchSpec = {
   cwd: string;
   env: Environment;
   stdin?: string;
-} & ({ file: string; args: string[] } | { command: string });
+} & (
+  | {
+      file: string;
+      args: string[];
+      /** Its standard input stays open for `write`. */
+      openInput?: boolean;
+    }
+  | { command: string }
+);
 
 export interface Exit {
   exitCode: number | null;
@@ -23,10 +31,21 @@ export interface LaunchFailure {
 }
 
 /**
- * The host sends `start` and `stop`. For each child the spawner answers `failed`, or else `started`, output,
+ * The host sends `start`, any input, and `stop`. For each child the spawner answers `failed`, or else `started`, output,
  * `exit`, any output of background children, and `gone` once those have ended too.
  */
-export const Frame = { start: 1, stop: 2, failed: 3, started: 4, stdout: 5, stderr: 6, exit: 7, gone: 8 } as const;
+export const Frame = {
+  start: 1,
+  stop: 2,
+  failed: 3,
+  started: 4,
+  stdout: 5,
+  stderr: 6,
+  exit: 7,
+  gone: 8,
+  input: 9,
+  endInput: 10,
+} as const;
 
 export type Frame = (typeof Frame)[keyof typeof Frame];
 

@@ -6,6 +6,7 @@ export const PEERS = {
   claude: { name: '@anthropic-ai/claude-code', version: '2.1.358' },
   codex: { name: '@openai/codex', version: '0.177.4' },
   conformance: { name: '@modelcontextprotocol/conformance', version: '0.1.16' },
+  gemini: { name: '@google/gemini-cli', version: '0.72.0' },
 };
 
 // From the account, because tests replace HOME.
