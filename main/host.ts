@@ -27,6 +27,7 @@ import { Secrets } from './core/secrets';
 import type { UndoLimits } from './core/undo/limits';
 import { Undo } from './core/undo/undo';
 import { hostFor, Listener } from './doors/listener';
+import { LocalApps } from './doors/local-apps';
 import { type Clipboard, systemClipboard } from './os/clipboard';
 import { defaultDataFolder } from './os/folders';
 import { type KeyRing, systemKeyRing } from './os/key-ring';
@@ -42,7 +43,9 @@ import { ChatStore } from './store/chat';
 import { ConversationStore } from './store/conversations';
 import { claimDataFolder } from './store/data-folder';
 import { Database } from './store/database';
+import { LocalAppStore } from './store/local-apps';
 import { LogStore } from './store/log';
+import { OAuthStore } from './store/oauth';
 import { UndoStore } from './store/undo';
 import { TOOLS } from './tools';
 import type { Services } from './tools/services';
@@ -183,8 +186,20 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
 
   const { lan, port } = events.state.settings;
   const { agents, chat } = services;
+  const localApps = new LocalApps(new LocalAppStore(database), agents);
   const listener = new Listener(
-    { serverId, startedAt, methods: TOOLS.map(({ name }) => name), gate: pipeline, agents, chat, events },
+    {
+      serverId,
+      startedAt,
+      methods: TOOLS.map(({ name }) => name),
+      gate: pipeline,
+      agents,
+      chat,
+      events,
+      localApps,
+      oauth: new OAuthStore(database),
+      loadModelTools: async () => (await import('./tools/model')).modelTools(TOOLS),
+    },
     { host: options.host ?? hostFor(lan), port },
     options.allowOrigins ?? [],
   );
@@ -194,6 +209,16 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
   const info = { version: VERSION, serverId, pid: process.pid, startedAt, dataFolder, runtime };
   const panel = new LoopbackPanel((deliver) => new OwnerSession(context, deliver), services.network, options.panelPort);
   onClose(() => panel.close());
-  const context: OwnerContext = { ...agentServices, conversations, info, configuration, code, listener, panel, quit };
+  const context: OwnerContext = {
+    ...agentServices,
+    conversations,
+    info,
+    configuration,
+    code,
+    listener,
+    localApps,
+    panel,
+    quit,
+  };
   return context;
 }

@@ -1,13 +1,18 @@
 import { createHash, randomBytes, randomUUID } from 'node:crypto';
 import { isNarrower, type Mode } from '../../shared/model/mode';
 import { ErrorCode, failure, RpcError } from '../../shared/rpc/errors';
+import type { Pairing } from '../store/agents';
 import type { Notices } from './notices';
 import { type AgentConnection, type AgentContext, PairedAgent } from './paired-agent';
 import type { PairingCode } from './pairing-code';
 import { checkFolder } from './workspace-choice';
 
+export function newToken(prefix: string): string {
+  return `${prefix}_${randomBytes(32).toString('base64url')}`;
+}
+
 // A token is 256 random bits, so a fast hash is enough.
-function hashToken(token: string): string {
+export function hashToken(token: string): string {
   return createHash('sha256').update(token).digest('hex');
 }
 
@@ -38,24 +43,32 @@ export class Agents {
   pair(
     code: string,
     label = `agent-${randomBytes(3).toString('hex')}`,
-  ): { connection: AgentConnection; token: string } {
+  ): { connection: AgentConnection; pairing: Pairing; token: string } {
     const { agentsByLabel } = this.code.redeem(code);
     const known = this.all.get(agentsByLabel.get(label) ?? '');
     const agent = known ?? this.add(label);
     agentsByLabel.set(label, agent.id);
-    const token = `gw_${randomBytes(32).toString('base64url')}`;
-    const connection = agent.connect(agent.addPairing(hashToken(token)));
-    void this.notices.show('pairing', {
-      title: `${label} has paired${known ? ' again' : ''}`,
-      body: 'Not yours? Revoke it under Permissions.',
-      urgency: 'normal',
-      destination: { pane: 'permissions', id: agent.id },
-    });
-    return { connection, token };
+    const token = newToken('gw');
+    const pairing = agent.addPairing(hashToken(token));
+    this.announce(agent, `${label} has paired${known ? ' again' : ''}`);
+    return { connection: agent.connect(pairing), pairing, token };
+  }
+
+  /** A new agent that the owner's account vouches for. Nobody is given its token. */
+  admit(label: string): Pairing {
+    const agent = this.add(label);
+    agent.publish();
+    this.announce(agent, `${label} has paired`);
+    return agent.addPairing(hashToken(newToken('gw')));
+  }
+
+  /** Undefined for a token that is not valid. */
+  pairingOf(token: string): Pairing | undefined {
+    return this.context.store.findPairing(hashToken(token));
   }
 
   resume(token: string): AgentConnection {
-    const pairing = this.context.store.findPairing(hashToken(token));
+    const pairing = this.pairingOf(token);
     if (!pairing)
       throw new RpcError(
         ErrorCode.unauthorized,
@@ -67,7 +80,7 @@ export class Agents {
 
   /** Undefined for a token that is not valid. */
   workspaceOf(token: string): string | undefined {
-    const pairing = this.context.store.findPairing(hashToken(token));
+    const pairing = this.pairingOf(token);
     return pairing && this.get(pairing.agentId).workspaceOf(pairing).root;
   }
 
@@ -102,6 +115,11 @@ export class Agents {
   /** For when something that they all follow has changed, such as the default mode. */
   publishAll(): void {
     this.context.events.set({ agents: Object.fromEntries([...this.all].map(([id, agent]) => [id, agent.view()])) });
+  }
+
+  private announce({ id }: PairedAgent, title: string): void {
+    const body = 'Not yours? Revoke it under Permissions.';
+    void this.notices.show('pairing', { title, body, urgency: 'normal', destination: { pane: 'permissions', id } });
   }
 
   private add(label: string): PairedAgent {

@@ -12,6 +12,7 @@ export class Events {
   private readonly subscribers = new Set<Subscriber>();
   private current: OwnerState = {
     server: { listening: false, lan: false, port: 0, urls: [], error: null },
+    publicUrl: null,
     pairing: { open: false, reason: 'Gangway is starting.' },
     paused: false,
     workspace: '',

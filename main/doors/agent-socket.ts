@@ -1,21 +1,15 @@
 import type { Duplex } from 'node:stream';
 import type { z } from 'zod';
 import type { WebSocket } from 'ws';
-import { oneLine } from '../../shared/model/text';
 import { ErrorCode, RpcError } from '../../shared/rpc/errors';
 import { CloseCode, handshake } from '../../shared/rpc/handshake';
 import { parseParams } from '../../shared/rpc/params';
 import type { AgentConnection } from '../core/paired-agent';
-import type { DoorParts } from './door';
+import { CLOSE_GRACE_MS, type DoorParts, labelFrom, MAX_BYTES_BEFORE_AUTH } from './door';
 import { answer } from './json-rpc';
 import { MessagePump } from './message-pump';
 
 const AUTH_DEADLINE_MS = 5000;
-// Counted on the wire, so that a stranger cannot make the host hold a large message at all.
-const MAX_BYTES_BEFORE_AUTH = 64 * 1024;
-// A peer that will not answer a close is not waited for.
-const CLOSE_GRACE_MS = 1000;
-const MAX_LABEL = 64;
 
 /** One WebSocket on the agents' port: a stranger's until `auth` succeeds, then an agent's. */
 export class AgentSocket {
@@ -71,7 +65,7 @@ export class AgentSocket {
       throw new RpcError(ErrorCode.unauthorized, 'wrong_code', 'Give the pairing "code", or your "token".');
     const { connection, token } = held
       ? { connection: agents.resume(held), token: held }
-      : agents.pair(String(code), oneLine(agentId?.trim() ?? '', MAX_LABEL) || undefined);
+      : agents.pair(String(code), labelFrom(agentId));
 
     clearTimeout(this.deadline);
     this.stream.off('data', this.countBytes);

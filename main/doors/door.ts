@@ -1,7 +1,21 @@
+import { type IncomingHttpHeaders, type IncomingMessage, STATUS_CODES } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { oneLine } from '../../shared/model/text';
 import type { Agents } from '../core/agents';
 import type { Chat } from '../core/chat';
 import type { Events } from '../core/events';
 import type { Gate } from '../core/pipeline';
+import type { ModelTools } from '../core/toolbox';
+import type { OAuthStore } from '../store/oauth';
+import type { LocalApps } from './local-apps';
+
+/** Room for the largest write, 16 MiB, once it has been escaped as JSON. */
+export const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
+/** A stranger cannot make the host hold a large message at all. */
+export const MAX_BYTES_BEFORE_AUTH = 64 * 1024;
+/** A peer that will not answer a close is not waited for. */
+export const CLOSE_GRACE_MS = 1000;
+const MAX_LABEL = 64;
 
 /** What lies behind the agents' port. The owner API is not among it. */
 export interface DoorParts {
@@ -12,4 +26,35 @@ export interface DoorParts {
   agents: Agents;
   chat: Chat;
   events: Events;
+  oauth: OAuthStore;
+  localApps: LocalApps;
+  loadModelTools(): Promise<ModelTools>;
+}
+
+/** What Hono hands to each page. */
+export interface PageEnv {
+  Bindings: { incoming: IncomingMessage };
+  Variables: { body: string };
+}
+
+/** Whoever stays for longer than one HTTP request, and so must be shown out when the listener stops. */
+export interface Visitor {
+  close(code: number, reason: string): void;
+  closed: Promise<void>;
+}
+
+export type Track = (visitor: Visitor, cameBy: IncomingMessage) => void;
+
+/** The name that an agent gives itself, made fit to show. */
+export function labelFrom(name: string | null | undefined): string | undefined {
+  return oneLine(name?.trim() ?? '', MAX_LABEL) || undefined;
+}
+
+/** Empty if there is none. */
+export function bearerIn({ authorization = '' }: IncomingHttpHeaders): string {
+  return /^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? '';
+}
+
+export function refuseUpgrade(stream: Duplex, status: number, why: string): void {
+  stream.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n${why}`, () => stream.destroy());
 }

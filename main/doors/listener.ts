@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type RequestListener, type Server } from 'node:http';
+import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
@@ -8,7 +8,8 @@ import { CloseCode } from '../../shared/rpc/handshake';
 import { errnoOf } from '../os/errno';
 import { isLoopback, lanAddresses } from '../os/network';
 import { AgentSocket } from './agent-socket';
-import type { DoorParts } from './door';
+import { type DoorParts, MAX_MESSAGE_BYTES, refuseUpgrade, type Track, type Visitor } from './door';
+import type { McpDoor } from './mcp/door';
 import { originIsAllowed } from './origin';
 
 export interface Address {
@@ -16,8 +17,7 @@ export interface Address {
   port: number;
 }
 
-// Room for the largest write, 16 MiB, once it has been escaped as JSON.
-const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
+const MCP_PATH = /^\/mcp\/?(\?|$)/;
 const KEEP_ALIVE_MS = 30_000;
 const FORBIDDEN = 'Web pages from that origin may not connect. The owner can allow one with --allow-origin.\n';
 
@@ -52,10 +52,11 @@ export class Listener {
     maxPayload: MAX_MESSAGE_BYTES,
     clientTracking: false,
   });
-  /** Each open socket, and whether it came from another machine. */
-  private readonly sockets = new Map<AgentSocket, boolean>();
+  /** Each one, and whether it came from another machine. */
+  private readonly visitors = new Map<Visitor, boolean>();
   private server: Server | null = null;
   private pages: Promise<RequestListener> | undefined;
+  private mcp: Promise<McpDoor> | undefined;
   private lastChange: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -80,7 +81,7 @@ export class Listener {
   stop(): Promise<void> {
     return this.change(async () => {
       this.unbind();
-      await this.drop([...this.sockets.keys()]);
+      await this.drop([...this.visitors.keys()]);
     });
   }
 
@@ -97,7 +98,7 @@ export class Listener {
       }
       // Agents on this machine carry on; those that only LAN let in go with it.
       if (isLoopback(next.host))
-        await this.drop([...this.sockets].flatMap(([socket, remote]) => (remote ? [socket] : [])));
+        await this.drop([...this.visitors].flatMap(([visitor, remote]) => (remote ? [visitor] : [])));
     });
   }
 
@@ -115,11 +116,12 @@ export class Listener {
 
   private async bind(address: Address): Promise<void> {
     const server = createServer({ keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MS }, (request, response) => {
-      if (!originIsAllowed(request.headers, this.allowedOrigins)) return void response.writeHead(403).end(FORBIDDEN);
-      this.pages ??= import('./pages').then(({ createPages }) => createPages(this.parts));
-      void this.pages.then((serve) => serve(request, response));
+      this.serve(request, response).catch(() => response.destroy());
     });
-    server.on('upgrade', (request, stream, head) => this.upgrade(request, stream, head));
+    server.on(
+      'upgrade',
+      (request, stream, head) => void this.upgrade(request, stream, head).catch(() => stream.destroy()),
+    );
     try {
       await once(server.listen(address), 'listening');
     } catch (error) {
@@ -137,22 +139,50 @@ export class Listener {
     this.server = null;
   }
 
-  private upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
-    if (!originIsAllowed(request.headers, this.allowedOrigins)) {
-      stream.on('error', () => {});
-      stream.end(`HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n${FORBIDDEN}`, () => stream.destroy());
-      return;
-    }
-    this.upgrader.handleUpgrade(request, stream, head, (webSocket) => {
-      const socket = new AgentSocket(webSocket, stream, this.parts);
-      this.sockets.set(socket, !isLoopback(request.socket.remoteAddress ?? ''));
-      void socket.closed.then(() => this.sockets.delete(socket));
-    });
+  private admits({ headers }: IncomingMessage): boolean {
+    const { publicUrl } = this.parts.events.state;
+    return originIsAllowed(headers, publicUrl ? [...this.allowedOrigins, publicUrl] : this.allowedOrigins);
   }
 
-  private async drop(sockets: AgentSocket[]): Promise<void> {
-    for (const socket of sockets) socket.close(CloseCode.shutdown, 'server shutting down');
-    await Promise.all(sockets.map(({ closed }) => closed));
+  private mcpDoor(): Promise<McpDoor> {
+    return (this.mcp ??= Promise.all([import('./mcp/door'), this.parts.loadModelTools()]).then(
+      ([{ McpDoor }, tools]) => new McpDoor(this.parts, tools, this.track),
+    ));
+  }
+
+  private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (!this.admits(request)) return void response.writeHead(403).end(FORBIDDEN);
+    if (!MCP_PATH.test(request.url ?? '')) {
+      this.pages ??= import('./pages').then(({ createPages }) => createPages(this.parts));
+      return (await this.pages)(request, response);
+    }
+    const door = await this.mcpDoor();
+    // The listener may have stopped while the door loaded.
+    if (!request.socket.destroyed) await door.serve(request, response);
+  }
+
+  private async upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
+    stream.on('error', () => {});
+    if (!this.admits(request)) return refuseUpgrade(stream, 403, FORBIDDEN);
+    if (!MCP_PATH.test(request.url ?? '')) {
+      return this.upgrader.handleUpgrade(request, stream, head, (socket) =>
+        this.track(new AgentSocket(socket, stream, this.parts), request),
+      );
+    }
+    const { server } = this;
+    const door = await this.mcpDoor();
+    if (this.server === server) door.upgrade(request, stream, head);
+    else stream.destroy();
+  }
+
+  private readonly track: Track = (visitor, { socket }) => {
+    this.visitors.set(visitor, !isLoopback(socket.remoteAddress ?? ''));
+    void visitor.closed.then(() => this.visitors.delete(visitor));
+  };
+
+  private async drop(visitors: Visitor[]): Promise<void> {
+    for (const visitor of visitors) visitor.close(CloseCode.shutdown, 'server shutting down');
+    await Promise.all(visitors.map(({ closed }) => closed));
   }
 
   private publish(error: string | null): void {

@@ -18,3 +18,14 @@ export function originIsAllowed({ origin, host }: IncomingHttpHeaders, allowed: 
   const url = new URL(origin);
   return allowed.includes(url.origin) || (url.host === host?.toLowerCase() && isOwnName(url.hostname));
 }
+
+/**
+ * The address by which a request came, as an origin. Undefined for a name that the owner has not made ours.
+ * A tunnel may rewrite `Host` to the local port, but then it adds a forwarding header.
+ */
+export function addressOf(headers: IncomingHttpHeaders, publicUrl: string | null): string | undefined {
+  const direct = URL.canParse(`http://${headers.host}`) ? new URL(`http://${headers.host}`) : undefined;
+  const forwarded = headers['x-forwarded-for'] ?? headers['x-forwarded-host'] ?? headers.forwarded;
+  if (publicUrl && (forwarded || direct?.host === new URL(publicUrl).host)) return publicUrl;
+  return direct && isOwnName(direct.hostname) ? direct.origin : (publicUrl ?? undefined);
+}

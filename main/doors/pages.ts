@@ -1,9 +1,14 @@
 import type { RequestListener } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
+import { RpcError } from '../../shared/rpc/errors';
+import { handshake } from '../../shared/rpc/handshake';
+import { parseParams } from '../../shared/rpc/params';
 import { VERSION } from '../../shared/version';
 import { platformLabel } from '../os/platform';
-import type { DoorParts } from './door';
+import { jsonIn, readBody } from './body';
+import { bearerIn, type DoorParts, labelFrom, MAX_BYTES_BEFORE_AUTH, type PageEnv } from './door';
+import { oauthRoutes } from './oauth/routes';
 
 const GUIDE = `Gangway lets an AI agent work on this computer while its owner stays in control.
 
@@ -14,6 +19,9 @@ const GUIDE = `Gangway lets an AI agent work on this computer while its owner st
 
 3. Keep the "token" in the reply. Next time, send {"token":"..."} in place of the code.
 4. Call "rpc.discover" for every method. Some calls wait while the owner is asked.
+
+For MCP, use /mcp (Streamable HTTP) with OAuth, or with the header "Authorization: Bearer TOKEN".
+To get a token without a WebSocket, POST {"code":"123456","agentId":"your-name"} to /pair.
 
 GET /health and GET /info describe this host.
 `;
@@ -31,15 +39,19 @@ function byFamily(methods: readonly string[]): Record<string, string[]> {
 }
 
 /** Plain HTTP on the agents' port. Without a token it tells of no path. */
-export function createPages({ serverId, startedAt, methods, agents, events }: DoorParts): RequestListener {
+export function createPages(parts: DoorParts): RequestListener {
+  const { serverId, startedAt, methods, agents, events } = parts;
   const agentCount = (): number =>
     Object.values(events.state.agents).filter(({ connectedAt }) => connectedAt !== null).length;
-  const workspaceFor = (authorization: string | undefined): string | undefined => {
-    const token = /^Bearer (.+)$/i.exec(authorization ?? '')?.[1];
-    return token && agents.workspaceOf(token);
-  };
 
-  const app = new Hono();
+  const app = new Hono<PageEnv>();
+  app.use(async (context, next) => {
+    context.header('cache-control', 'no-store');
+    const body = await readBody(context.env.incoming, MAX_BYTES_BEFORE_AUTH);
+    if (body === undefined) return context.text('That request is too large.\n', 413, { connection: 'close' });
+    context.set('body', body);
+    return next();
+  });
   app.on('GET', ['/', '/index.html'], (context) => context.text(GUIDE));
   app.get('/health', (context) =>
     context.json({
@@ -55,13 +67,29 @@ export function createPages({ serverId, startedAt, methods, agents, events }: Do
       serverId,
       version: VERSION,
       capabilities: { shell: events.state.settings.allowShell, write: events.state.settings.allowWrite },
-      workingDir: workspaceFor(context.req.header('authorization')),
+      workingDir: agents.workspaceOf(bearerIn(context.env.incoming.headers)),
       platform: platformLabel(),
       agentCount: agentCount(),
       protocol: 'JSON-RPC 2.0 over WebSocket',
       methods: byFamily(methods),
     }),
   );
+  app.post('/pair', (context) => {
+    try {
+      const { code, agentId } = parseParams(handshake.auth.params, jsonIn(context.var.body));
+      if (!code) return context.json({ error: 'Send JSON that holds the pairing "code".' }, 400);
+      const { connection, token } = agents.pair(String(code), labelFrom(agentId));
+      connection.close();
+      return context.json({ ok: true, agentId: connection.label, serverId, token });
+    } catch (error) {
+      if (!(error instanceof RpcError)) throw error;
+      return context.json(
+        { error: error.message, reason: error.reason },
+        error.reason === 'invalid_params' ? 400 : 403,
+      );
+    }
+  });
+  app.route('/', oauthRoutes(parts));
   app.notFound((context) => context.text('Not found. GET / says how to connect.\n', 404));
   // The host may be a library in someone else's program, whose Request and Response are not ours to replace.
   return getRequestListener(app.fetch, { overrideGlobalObjects: false });

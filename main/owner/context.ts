@@ -4,6 +4,7 @@ import type { AgentServices } from '../agent/runner';
 import type { Configuration } from '../core/configuration';
 import type { PairingCode } from '../core/pairing-code';
 import type { Listener } from '../doors/listener';
+import type { LocalApps } from '../doors/local-apps';
 
 /** The parts of the host that the owner can reach. */
 export interface OwnerContext extends AgentServices {
@@ -12,6 +13,7 @@ export interface OwnerContext extends AgentServices {
   configuration: Configuration;
   code: PairingCode;
   listener: Listener;
+  localApps: LocalApps;
   panel: { link(): Promise<string> };
   quit(): void;
 }

@@ -1,4 +1,6 @@
 import { CONVERSATION_TABLES } from './conversations';
+import { LOCAL_APP_TABLES } from './local-apps';
+import { OAUTH_TABLES } from './oauth';
 import { UNDO_TABLES } from './undo';
 
 /** Each entry takes the database from its index to the next `user_version`. Once released, an entry never changes. */
@@ -60,6 +62,8 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX log_running ON log (id) WHERE status = 'running';
   ${CONVERSATION_TABLES}
+  ${OAUTH_TABLES}
+  ${LOCAL_APP_TABLES}
   ${UNDO_TABLES}
   `,
 ];

@@ -10,6 +10,8 @@ import type { Settings } from '../model/settings';
 /** Everything live that the window, the tray and the command line show. History is fetched by the page. */
 export interface OwnerState {
   server: ServerState;
+  /** The origin at which agents elsewhere reach this host. */
+  publicUrl: string | null;
   pairing: PairingState;
   paused: boolean;
   workspace: string;

@@ -1,0 +1,61 @@
+import { randomUUID } from 'node:crypto';
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
+import { getRequestListener } from '@hono/node-server';
+import {
+  createMcpHandler,
+  isInitializeRequest,
+  isJsonContentType,
+  PARSE_ERROR,
+  SUPPORTED_PROTOCOL_VERSIONS,
+} from '@modelcontextprotocol/server';
+import type { ModelTool } from '../../core/toolbox';
+import { jsonIn, readBody } from '../body';
+import { MAX_MESSAGE_BYTES } from '../door';
+import { keyOf, type PlainCall, plainCallIn, replyTo, serverFor, STATELESS_REVISION } from './protocol';
+import type { McpSession } from './session';
+
+export function refuse(response: ServerResponse, status: number, message: string, code = -32000): void {
+  response.writeHead(status, { 'content-type': 'application/json' });
+  response.end(JSON.stringify({ jsonrpc: '2.0', id: null, error: { code, message } }));
+}
+
+function headersAgree({ name, stateless }: PlainCall, headers: IncomingHttpHeaders): boolean {
+  const revision = headers['mcp-protocol-version'] as string | undefined;
+  if (!stateless) return revision === undefined || SUPPORTED_PROTOCOL_VERSIONS.includes(revision);
+  return revision === STATELESS_REVISION && headers['mcp-method'] === 'tools/call' && headers['mcp-name'] === name;
+}
+
+/** Answers one Streamable HTTP request from an agent whose token has been checked. */
+export async function serveHttp(
+  request: IncomingMessage,
+  response: ServerResponse,
+  session: McpSession,
+  tools: ModelTool[],
+): Promise<void> {
+  const { headers } = request;
+  if (request.method !== 'POST') return refuse(response.setHeader('allow', 'POST'), 405, 'Send messages with POST.');
+  if (!isJsonContentType(headers['content-type']))
+    return refuse(response, 415, 'Content-Type must be application/json.');
+  const body = await readBody(request, MAX_MESSAGE_BYTES);
+  if (body === undefined) return refuse(response.setHeader('connection', 'close'), 413, 'A message may have 64 MiB.');
+  const message = jsonIn(body);
+  if (message === undefined) return refuse(response, 400, 'Parse error: the body is not JSON.', PARSE_ERROR);
+
+  // The host keeps nothing under this id. It only tells apart the cancellations of clients that share a token.
+  const scope = String(headers['mcp-session-id'] ?? '');
+  const call = plainCallIn(message);
+  if (call && headersAgree(call, headers)) {
+    const exchange = session.call(keyOf(scope, call.id), call.name, call.args);
+    response.on('close', () => exchange.cancel());
+    const result = await exchange.reply;
+    if (!result) return void response.writeHead(202).end();
+    return void response.setHeader('content-type', 'application/json').end(replyTo(call, result));
+  }
+
+  if (isInitializeRequest(message)) response.setHeader('mcp-session-id', randomUUID());
+  const handler = createMcpHandler(() => serverFor(session, tools, scope));
+  response.on('close', () => void handler.close());
+  const answer = ({ url, headers }: Request): Promise<Response> =>
+    handler.fetch(new Request(url, { method: 'POST', headers }), { parsedBody: message });
+  return getRequestListener(answer, { overrideGlobalObjects: false })(request, response);
+}
