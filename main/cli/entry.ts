@@ -36,6 +36,20 @@ program
   .option('--print', 'only print the one-time link')
   .action(lazy(() => import('./commands/open')));
 program
+  .command('connect')
+  .description("add Gangway to an app's MCP settings")
+  .argument('[app]', 'claude-desktop, claude-code, codex, cursor, vscode or other')
+  .option('--remove', 'take it out again')
+  .option('--print', 'only show the change')
+  .option('-y, --yes', 'do not ask')
+  .option('--name <name>', 'what to call another app')
+  .action(lazy(() => import('./commands/connect')));
+program
+  .command('mcp')
+  .description('speak MCP on standard input and output, for an app that starts it')
+  .option('--name <name>', 'the agent that this app is')
+  .action(lazy(() => import('./commands/mcp')));
+program
   .command('log')
   .description('list the latest calls by agents')
   .argument('[search]', 'only those that mention this')

@@ -7,6 +7,7 @@ import type { PairingState } from '../model/server';
 import { settingsSchema } from '../model/settings';
 import { accessApi } from './access';
 import { conversationApi } from './conversations';
+import { appsApi } from './apps';
 import { method, none } from './method';
 import type { OwnerState } from './state';
 import { undoApi } from './undo-api';
@@ -42,6 +43,7 @@ export const ownerApi = {
   'host.tools': method<ToolSummary[]>()(none),
   'host.quit': method()(none),
   ...accessApi,
+  ...appsApi,
   ...undoApi,
   ...conversationApi,
 

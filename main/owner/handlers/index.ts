@@ -2,6 +2,7 @@ import type { Handlers } from '../context';
 import { accessHandlers } from './access';
 import { agentHandlers } from './agents';
 import { conversationHandlers } from './conversations';
+import { appHandlers } from './apps';
 import { historyHandlers } from './history';
 import { hostHandlers } from './host';
 import { undoHandlers } from './undo';
@@ -11,6 +12,7 @@ export const handlers: Handlers = {
   ...accessHandlers,
   ...agentHandlers,
   ...conversationHandlers,
+  ...appHandlers,
   ...historyHandlers,
   ...undoHandlers,
 };

@@ -1,10 +1,12 @@
 import './home-pane.css';
 import type { ReactNode } from 'react';
+import { invitation } from '../../../shared/model/invitation';
 import { useHost } from '../../store/host';
 import { CopyButton } from '../../ui/button';
 import { Page, Section } from '../../ui/layout';
 import { PairingCard } from '../../ui/pairing-card';
 import { AgentList } from './agent-list';
+import { ConnectApps } from './connect-apps';
 
 export function HomePane(): ReactNode {
   const urls = useHost(({ server }) => server.urls);
@@ -13,21 +15,17 @@ export function HomePane(): ReactNode {
     <Page>
       <PairingCard />
       <AgentList />
+      <ConnectApps />
       {urls.length > 0 && code && <ConnectAgent urls={urls} code={code} />}
     </Page>
   );
 }
 
 function ConnectAgent({ urls, code }: { urls: string[]; code: string }): ReactNode {
-  const auth = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'auth', params: { code, agentId: 'YOUR-NAME' } });
-  const instructions = [
-    `Work on my computer through Gangway. Open a WebSocket to ${urls.join(' or ')} and send at once:`,
-    auth,
-    'Then call rpc.discover to list what you can do.',
-  ].join('\n');
+  const instructions = invitation(urls, code);
   return (
     <Section
-      title="Connect an agent"
+      title="Connect any other agent"
       note="Paste this into any agent that can run code, or give it an address and the code."
     >
       <div className="card">
