@@ -10,7 +10,7 @@ import { isLoopback, lanAddresses } from '../os/network';
 import { AgentSocket } from './agent-socket';
 import { type DoorParts, MAX_MESSAGE_BYTES, refuseUpgrade, type Track, type Visitor } from './door';
 import type { McpDoor } from './mcp/door';
-import { originIsAllowed } from './origin';
+import { answerPreflight, originIsAllowed } from './origin';
 
 export interface Address {
   host: string;
@@ -18,7 +18,8 @@ export interface Address {
 }
 
 const MCP_PATH = /^\/mcp\/?(\?|$)/;
-const KEEP_ALIVE_MS = 30_000;
+// An idle connection outlasts the 90 s that clients and tunnels keep one, or a POST could cross with its closing.
+const HTTP_OPTIONS = { keepAlive: true, keepAliveInitialDelay: 30_000, keepAliveTimeout: 100_000 };
 const FORBIDDEN = 'Web pages from that origin may not connect. The owner can allow one with --allow-origin.\n';
 
 export function hostFor(lan: boolean): string {
@@ -115,7 +116,7 @@ export class Listener {
   }
 
   private async bind(address: Address): Promise<void> {
-    const server = createServer({ keepAlive: true, keepAliveInitialDelay: KEEP_ALIVE_MS }, (request, response) => {
+    const server = createServer(HTTP_OPTIONS, (request, response) => {
       this.serve(request, response).catch(() => response.destroy());
     });
     server.on(
@@ -152,6 +153,7 @@ export class Listener {
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (!this.admits(request)) return void response.writeHead(403).end(FORBIDDEN);
+    if (answerPreflight(request, response)) return;
     if (!MCP_PATH.test(request.url ?? '')) {
       this.pages ??= import('./pages').then(({ createPages }) => createPages(this.parts));
       return (await this.pages)(request, response);

@@ -1,4 +1,4 @@
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 
@@ -17,6 +17,16 @@ export function originIsAllowed({ origin, host }: IncomingHttpHeaders, allowed: 
   if (!URL.canParse(origin)) return false;
   const url = new URL(origin);
   return allowed.includes(url.origin) || (url.host === host?.toLowerCase() && isOwnName(url.hostname));
+}
+
+/** Lets a page whose origin is allowed read the reply. True if the request only asked about that, and is answered. */
+export function answerPreflight({ method, headers }: IncomingMessage, response: ServerResponse): boolean {
+  if (headers.origin === undefined) return false;
+  response.setHeader('access-control-allow-origin', headers.origin);
+  response.setHeader('access-control-expose-headers', 'www-authenticate, mcp-session-id');
+  if (method !== 'OPTIONS') return false;
+  response.writeHead(204, { 'access-control-allow-headers': 'authorization, *' }).end();
+  return true;
 }
 
 /**

@@ -161,6 +161,15 @@ describe('/mcp', () => {
     expect(large.status).toBe(413);
   });
 
+  it('serves a page whose origin the owner has allowed', async () => {
+    const origin = 'https://page.example';
+    const started = await startHost({ allowOrigins: [origin] });
+    const preflight = await fetch(`${httpAddress(started)}/mcp`, { method: 'OPTIONS', headers: { origin } });
+    expect(preflight.headers.get('access-control-allow-headers')).toContain('authorization');
+    const reply = await post(started, await tokenFor(started), { method: 'ping' }, { origin });
+    expect([reply.status, reply.headers.get('access-control-allow-origin')]).toEqual([200, origin]);
+  });
+
   it('answers a plain call exactly as the SDK does', async () => {
     const started = await startHost({ files: { a: 'text' } });
     const token = await tokenFor(started);

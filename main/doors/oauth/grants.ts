@@ -4,6 +4,8 @@ import type { OAuthStore } from '../../store/oauth';
 
 const CODE_LIFE_MS = 5 * 60_000;
 const ACCESS_LIFE_S = 3600;
+// Calls that are in flight when a token expires each refresh it, and a reply may be lost.
+const REPEAT_MS = 60_000;
 
 /** `error` is one of the names in RFC 6749 and its extensions. */
 export class OAuthFault extends Error {
@@ -32,17 +34,23 @@ export interface Tokens {
 const invalidGrant = (why: string): OAuthFault => new OAuthFault('invalid_grant', `${why} Connect again.`);
 const familyOf = (refreshToken: string): string => refreshToken.split('.', 1)[0] ?? '';
 
-/** From consent to tokens. Each code and refresh token works once; a second use shows a theft, and ends the grant. */
+function dropExpired(entries: Map<string, { expiresAt: number }>): void {
+  const now = Date.now();
+  for (const [key, { expiresAt }] of entries) if (expiresAt < now) entries.delete(key);
+}
+
+/** From consent to tokens. Each code and refresh token works once; a later use shows a theft, and ends the grant. */
 export class Grants {
   private readonly codes = new Map<string, Consent & { expiresAt: number; family?: string }>();
+  /** The newest refresh of each family, which may be repeated for a moment. */
+  private readonly refreshes = new Map<string, { spent: string; tokens: Tokens; expiresAt: number }>();
 
   constructor(private readonly store: OAuthStore) {}
 
   codeFor(consent: Consent): string {
-    const now = Date.now();
-    for (const [old, { expiresAt }] of this.codes) if (expiresAt < now) this.codes.delete(old);
+    dropExpired(this.codes);
     const code = newToken('gwc');
-    this.codes.set(code, { ...consent, expiresAt: now + CODE_LIFE_MS });
+    this.codes.set(code, { ...consent, expiresAt: Date.now() + CODE_LIFE_MS });
     return code;
   }
 
@@ -65,7 +73,15 @@ export class Grants {
     const family = familyOf(refreshToken);
     const grant = this.store.findGrant(hashToken(family));
     if (grant?.clientId !== clientId) throw invalidGrant('That refresh token is unknown or was revoked.');
-    if (grant.refreshHash === hashToken(refreshToken)) return this.issue(family, grant);
+    dropExpired(this.refreshes);
+    const spent = hashToken(refreshToken);
+    if (spent === grant.refreshHash) {
+      const tokens = this.issue(family, grant);
+      this.refreshes.set(family, { spent, tokens, expiresAt: Date.now() + REPEAT_MS });
+      return tokens;
+    }
+    const newest = this.refreshes.get(family);
+    if (newest?.spent === spent) return newest.tokens;
     this.store.removeGrant(hashToken(family));
     throw invalidGrant('That refresh token has been used already.');
   }
