@@ -84,7 +84,14 @@ export class Prompt {
   ) {
     this.input.on('line', (typed) => this.answer(typed));
     // Ctrl-C, Ctrl-D or a hang-up: nobody is left here to ask.
-    this.input.on('error', () => {}).once('close', onInterrupt);
+    this.input
+      .on('error', () => {})
+      .once('close', () => {
+        // At once, since another prompt would read the terminal again and keep the process alive.
+        this.phase = 'closed';
+        clearTimeout(this.arming);
+        onInterrupt();
+      });
   }
 
   /** Prints above whatever is being typed. */
@@ -112,8 +119,6 @@ export class Prompt {
   }
 
   close(): void {
-    clearTimeout(this.arming);
-    this.phase = 'closed';
     this.input.close();
   }
 
