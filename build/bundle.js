@@ -18,6 +18,8 @@ const UNBUNDLED = [
   '@parcel/watcher',
   'node-notifier',
   'clipboardy',
+  // Not installed: ink loads it only for its own developers.
+  'react-devtools-core',
   '@napi-rs/keyring',
 ];
 const common = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node20', external: UNBUNDLED };
@@ -38,6 +40,8 @@ async function buildMain() {
     format: 'esm',
     // Each lazy import becomes a chunk that start-up never reads.
     splitting: true,
+    define: { 'process.env.NODE_ENV': '"production"' },
+    alias: { 'is-in-ci': './main/cli/tui/not-in-ci.ts' },
     minifySyntax: true,
     minifyWhitespace: true,
     // Bundled CommonJS libraries call require() for Node's own modules.

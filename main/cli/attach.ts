@@ -13,7 +13,7 @@ export interface Attachment {
   close(): Promise<void>;
 }
 
-const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+export const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 // Inside the ten seconds that Docker waits before it kills.
 const SHUTDOWN_LIMIT_MS = 9000;
 

@@ -10,7 +10,12 @@ export function listRows(name: string, values: string[]): Row[] {
 }
 
 /** Where agents connect, and what they get when they do. */
-export function hostRows({ server, workspace, mode, sandbox }: Omit<HostStatus, 'agents'>): Row[] {
+export function hostRows({
+  server,
+  workspace,
+  mode,
+  sandbox,
+}: Pick<HostStatus, 'server' | 'workspace' | 'mode' | 'sandbox'>): Row[] {
   return [
     ...listRows('Address', server.listening ? server.urls : [`Stopped. ${server.error ?? ''}`.trim()]),
     ['Workspace', makeVisible(workspace)],

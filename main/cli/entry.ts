@@ -12,11 +12,20 @@ function lazy<Args extends unknown[]>(
   return async (...args) => (await load()).run(...args);
 }
 
+/** Commander's own default command would also swallow a mistyped name, and its hint of the right one. */
+function withDefaultCommand(args: string[]): string[] {
+  const [first = '-'] = args;
+  return first.startsWith('-') && !['-h', '--help', '-v', '--version'].includes(first) ? ['tui', ...args] : args;
+}
+
 const program = new Command('gangway')
   .description('Let any AI agent work on your computer while you stay in control.')
   .version(VERSION, '-v, --version')
   .showHelpAfterError('(--help lists what is accepted)');
 
+addStartFlags(program.command('tui'))
+  .description('the terminal interface, which is also what no command at all gives')
+  .action(lazy(() => import('./commands/tui')));
 addStartFlags(program.command('start'))
   .description('serve agents from this terminal, with no window')
   .action(lazy(() => import('./commands/start')));
@@ -79,8 +88,7 @@ process.stdout.on('error', () => {});
 process.stderr.on('error', () => {});
 
 try {
-  // Said outright, because the installed command runs on Electron, where commander would guess otherwise.
-  await program.parseAsync(process.argv, { from: 'node' });
+  await program.parseAsync(withDefaultCommand(process.argv.slice(2)), { from: 'user' });
 } catch (error) {
   process.stderr.write(`gangway: ${makeVisible(toRpcError(error).message)}\n`);
   process.exitCode = 1;

@@ -24,7 +24,7 @@ export interface StartFlags {
 
 const MIN_CODE_LENGTH = 4;
 
-function port(text: string): number {
+export function parsePort(text: string): number {
   if (!/^\d+$/.test(text.trim()) || Number(text) > 65_535)
     throw new InvalidArgumentError('A port is a whole number from 0 to 65535.');
   return Number(text);
@@ -56,7 +56,7 @@ function origins(text: string, earlier: string[] = []): string[] {
 
 export function addStartFlags(command: Command): Command {
   return command
-    .option('-p, --port <port>', 'port for agents; 0 takes any free one (default: 7777, or the saved one)', port)
+    .option('-p, --port <port>', 'port for agents; 0 takes any free one (default: 7777, or the saved one)', parsePort)
     .option('-H, --host <host>', 'address to bind (default: 127.0.0.1)', filled)
     .option('--lan', 'let agents on other machines connect')
     .option('--cwd <dir>', 'the folder that agents work in (default: this one)', filled)
@@ -68,7 +68,7 @@ export function addStartFlags(command: Command): Command {
     .option('--no-write', 'refuse every change to files')
     .addOption(new Option('--sandbox <state>', 'off makes commands ask instead (default: on)').choices(['on', 'off']))
     .option('--allow-origin <origin>', 'let pages from this site connect as agents (repeatable)', origins)
-    .option('--panel-port <port>', 'loopback port of the web panel (default: any free one)', port)
+    .option('--panel-port <port>', 'loopback port of the web panel (default: any free one)', parsePort)
     .option('--tunnel', 'show how to let in agents from the internet')
     .option('--qr', 'show the address and code as a QR code')
     .option('--quiet', 'print only the address, the code and what needs you');
