@@ -4,6 +4,7 @@ import { makeVisible } from '../../shared/model/text';
 import { VERSION } from '../../shared/version';
 import { toRpcError } from '../os/errno';
 import { addStartFlags } from './flags';
+import { addPermissionCommands } from './permission-commands';
 
 /** A command's file exports `run`, which takes commander's arguments. It is read only when that command is given. */
 function lazy<Args extends unknown[]>(
@@ -74,6 +75,7 @@ program
   .option('--keep', 'leave files that may hold your own later work')
   .option('--force', 'overwrite them')
   .action(lazy(() => import('./commands/undo')));
+addPermissionCommands(program);
 program
   .command('stop')
   .description('end the running host')

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import type { Approval, ApprovalAnswer } from '../../shared/model/approval';
+import { type Approval, type ApprovalAnswer, isForRegistry } from '../../shared/model/approval';
 import { failure, invalidParam, refusal } from '../../shared/rpc/errors';
 import type { Caller } from './caller';
 import type { Events } from './events';
 import type { Notices } from './notices';
-import { rulesFor } from './rules';
+import { isCovered, rulesFor } from './rules';
 import { waitUntil } from './signals';
 
 export type ApprovalRequest = Pick<Approval, 'method' | 'summary' | 'effects' | 'diff' | 'detail'>;
@@ -20,7 +20,8 @@ const MAX_WAITING_PER_AGENT = 50;
 
 const NOBODY_TO_ASK =
   "This needs the owner's approval, and nobody is there to ask. The owner can open the tray app or the panel " +
-  '("gangway open"), or start Gangway with --allow-shell (for commands) or --mode full-access.';
+  '("gangway open"), allow it ahead with "gangway rules add", or start Gangway with --allow-shell (for commands) or ' +
+  '--mode full-access.';
 
 const UNATTENDED =
   "This needs the owner's approval, which an unattended run cannot ask for. Nothing was done. The owner can allow " +
@@ -28,7 +29,7 @@ const UNATTENDED =
 
 /** The one queue of calls that wait for the owner. */
 export class Approvals {
-  private readonly waiting = new Map<string, { approval: Approval; settle(reply: Reply): void }>();
+  private readonly waiting = new Map<string, { approval: Approval; caller: Caller; settle(reply: Reply): void }>();
 
   constructor(
     private readonly events: Events,
@@ -54,11 +55,24 @@ export class Approvals {
       createdAt,
       expiresAt: createdAt + APPROVAL_LIFE_MS,
     };
-    const reply = await waitUntil<Reply>(APPROVAL_LIFE_MS, caller.signal, (settle) => this.post(approval, settle));
+    const reply = await waitUntil<Reply>(APPROVAL_LIFE_MS, caller.signal, (settle) =>
+      this.post(approval, caller, settle),
+    );
     if (!reply) throw refusal('expired', 'The owner did not answer within five minutes. Nothing was done.');
     if (reply.answer === 'no')
       throw refusal('denied', `The owner said no${reply.message ? `: ${reply.message}` : '.'}`);
-    if (reply.answer === 'always') caller.saveRules(approval.rules);
+    if (reply.answer === 'once') return;
+    caller.saveRules(reply.answer === 'always' ? approval.rules : [{ kind: 'registries' }]);
+    this.releaseCovered();
+  }
+
+  /** Lets through what waits for something that a new rule has since allowed. */
+  releaseCovered(): void {
+    for (const { approval, caller, settle } of this.waiting.values()) {
+      const { rules } = caller.renew().permissions;
+      if (approval.rules.length > 0 && approval.effects.every((effect) => isCovered(effect, rules)))
+        settle({ answer: 'once' });
+    }
   }
 
   /** The first answer wins. */
@@ -71,11 +85,14 @@ export class Approvals {
     if (reply.answer === 'always' && waiting.approval.rules.length === 0) {
       throw invalidParam('answer', 'no rule can be saved for this request');
     }
+    if (reply.answer === 'registries' && !isForRegistry(waiting.approval)) {
+      throw invalidParam('answer', 'this request is not for a package registry');
+    }
     waiting.settle(reply);
   }
 
-  private post(approval: Approval, settle: (reply: Reply) => void): () => void {
-    this.waiting.set(approval.id, { approval, settle });
+  private post(approval: Approval, caller: Caller, settle: (reply: Reply) => void): () => void {
+    this.waiting.set(approval.id, { approval, caller, settle });
     this.publish();
     void this.notices.show(`approval ${approval.agentId}`, {
       title: `${approval.agentLabel} needs your approval`,

@@ -43,6 +43,11 @@ export class Configuration {
     this.publish();
   }
 
+  /** The owner said yes to commands in advance. */
+  get standingShell(): boolean {
+    return this.run.shell === true;
+  }
+
   /** Checks `changes`, and returns the step that saves and applies them. */
   prepare(changes: Partial<Settings>): () => void {
     const locked = this.events.state.lockedSettings.find((name) => name in changes);

@@ -41,12 +41,14 @@ export class PairedAgent {
   private connections = 0;
   private connectedAt: number | null = null;
   private progress: Progress | null = null;
+  private newestPairing: number;
   private fullAccessTimer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly stored: StoredAgent,
     private readonly context: AgentContext,
   ) {
+    this.newestPairing = context.store.newestPairingId(stored.id);
     this.life = childOf(context.signal);
     this.life.signal.addEventListener('abort', () => clearTimeout(this.fullAccessTimer));
     this.watchFullAccess();
@@ -75,6 +77,7 @@ export class PairedAgent {
       workspace: grants.workspace,
       folders: grants.folders,
       rules: rules.map(({ id, rule, createdAt }) => ({ id, rule, createdAt })),
+      pairedAgain: this.isPairedAgain(),
       progress,
     };
   }
@@ -85,6 +88,7 @@ export class PairedAgent {
 
   addPairing(tokenHash: string): Pairing {
     const pairing = this.context.store.addPairing(this.id, tokenHash);
+    this.newestPairing = pairing.id;
     if (this.latestOverlay !== NO_OVERLAY) this.overlays.set(pairing.id, this.latestOverlay);
     return pairing;
   }
@@ -114,11 +118,29 @@ export class PairedAgent {
   }
 
   grant(changes: Partial<Grants>): void {
-    const grants = { ...this.stored.grants, ...changes, throughPairing: this.context.store.newestPairingId(this.id) };
+    const grants = { ...this.stored.grants, ...changes, throughPairing: this.newestPairing };
     this.context.store.setGrants(this.id, grants);
     this.stored.grants = grants;
     this.watchFullAccess();
     this.publish();
+  }
+
+  /** Rules that the owner wrote, which hold for every pairing so far. */
+  addRules(rules: readonly Rule[]): void {
+    const { store } = this.context;
+    for (const rule of rules) {
+      const narrower = this.stored.rules.filter((saved) => includesRule([saved.rule], rule));
+      const added = store.addRule(this.id, { firstPairing: 0, lastPairing: this.newestPairing }, rule);
+      for (const { id } of narrower) store.removeRule(this.id, id);
+      this.stored.rules = [...this.stored.rules.filter((saved) => !narrower.includes(saved)), added];
+    }
+    this.publish();
+  }
+
+  /** The owner vouches for every pairing so far. */
+  extend(): void {
+    this.addRules(this.stored.rules.map(({ rule }) => rule));
+    this.grant({});
   }
 
   removeRule(ruleId: number): void {
@@ -143,6 +165,17 @@ export class PairedAgent {
     return pairing.id <= this.stored.grants.throughPairing;
   }
 
+  private isPairedAgain(): boolean {
+    const { grants, rules } = this.stored;
+    const isWidened =
+      grants.workspace !== null ||
+      grants.folders.length > 0 ||
+      isNarrower(this.context.events.state.defaultMode, this.mode);
+    if (isWidened && grants.throughPairing < this.newestPairing) return true;
+    const current = this.rulesOf(this.newestPairing);
+    return rules.some(({ rule, lastPairing }) => lastPairing < this.newestPairing && !includesRule(current, rule));
+  }
+
   private caller(pairing: Pairing, signal: AbortSignal): Caller {
     const { events, standingShell } = this.context;
     const { defaultMode, settings } = events.state;
@@ -156,7 +189,7 @@ export class PairedAgent {
         allowShell: settings.allowShell,
         allowWrite: settings.allowWrite,
         standingShell,
-        rules: this.rulesOf(pairing),
+        rules: this.rulesOf(pairing.id),
       },
       env: this.overlays.get(pairing.id) ?? NO_OVERLAY,
       signal,
@@ -171,13 +204,17 @@ export class PairedAgent {
     };
   }
 
-  private rulesOf(pairing: Pairing): Rule[] {
-    return this.stored.rules.filter(({ pairingId }) => pairingId === pairing.id).map(({ rule }) => rule);
+  private rulesOf(pairingId: number): Rule[] {
+    return this.stored.rules
+      .filter(({ firstPairing, lastPairing }) => firstPairing <= pairingId && pairingId <= lastPairing)
+      .map(({ rule }) => rule);
   }
 
-  private saveRules(pairing: Pairing, rules: Rule[]): void {
+  private saveRules({ id }: Pairing, rules: Rule[]): void {
+    const range = { firstPairing: id, lastPairing: id };
     for (const rule of rules) {
-      if (!includesRule(this.rulesOf(pairing), rule)) this.stored.rules.push(this.context.store.addRule(pairing, rule));
+      if (!includesRule(this.rulesOf(id), rule))
+        this.stored.rules.push(this.context.store.addRule(this.id, range, rule));
     }
     this.publish();
   }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type CommandEffect, type Effect, isConfined } from '../../shared/model/effect';
+import { REGISTRY_HOSTS } from '../../shared/model/registries';
 import type { Rule, RuleReach } from '../../shared/model/rule';
 import { commandIsCovered, rulesForCommand } from './command/rules';
 
@@ -42,6 +43,11 @@ function rulesForEffect(effect: Effect): Rule[] {
   }
 }
 
+function opensHost(rule: Rule, host: string): boolean {
+  if (rule.kind === 'registries') return REGISTRY_HOSTS.includes(host);
+  return rule.kind === 'host' && (rule.host.startsWith('*.') ? host.endsWith(rule.host.slice(1)) : host === rule.host);
+}
+
 export function includesRule(rules: readonly Rule[], wanted: Rule): boolean {
   return rules.some((rule) => isDeepStrictEqual(rule, wanted));
 }
@@ -54,6 +60,7 @@ export function rulesFor(effects: Effect[]): Rule[] {
 
 export function isCovered(effect: Effect, rules: readonly Rule[]): boolean {
   if (effect.kind === 'command') return commandIsCovered(effect, rulesReaching(effect, rules));
+  if (effect.kind === 'network') return rules.some((rule) => opensHost(rule, effect.host));
   const [needed] = rulesForEffect(effect);
   return needed !== undefined && includesRule(rules, needed);
 }

@@ -13,10 +13,13 @@ export interface Grants {
   throughPairing: number;
 }
 
-export interface StoredRule extends SavedRule {
-  /** The pairing that was told "always". */
-  pairingId: number;
+/** Those of an agent's pairings for which a rule holds: the one that was told "always", or all up to some moment. */
+export interface PairingRange {
+  firstPairing: number;
+  lastPairing: number;
 }
+
+export type StoredRule = SavedRule & PairingRange;
 
 export interface StoredAgent {
   id: string;
@@ -43,7 +46,8 @@ export class AgentStore {
     for (const row of this.database.all<AsJson<Omit<StoredAgent, 'rules'>, 'grants'>>(agentSql)) {
       agents.set(row.id, { ...row, grants: JSON.parse(row.grants) as Grants, rules: [] });
     }
-    const ruleSql = 'SELECT id, agent_id AS agentId, pairing_id AS pairingId, rule, created_at AS createdAt FROM rules';
+    const ruleSql = `SELECT id, agent_id AS agentId, first_pairing AS firstPairing, last_pairing AS lastPairing, rule,
+      created_at AS createdAt FROM rules`;
     for (const { agentId, ...row } of this.database.all<AsJson<StoredRule, 'rule'> & { agentId: string }>(ruleSql)) {
       agents.get(agentId)?.rules.push({ ...row, rule: JSON.parse(row.rule) as Rule });
     }
@@ -81,15 +85,11 @@ export class AgentStore {
     );
   }
 
-  addRule({ id: pairingId, agentId }: Pairing, rule: Rule): StoredRule {
+  addRule(agentId: string, { firstPairing, lastPairing }: PairingRange, rule: Rule): StoredRule {
     const createdAt = Date.now();
-    const sql = 'INSERT INTO rules (agent_id, pairing_id, rule, created_at) VALUES (?, ?, ?, ?)';
-    return {
-      id: this.database.run(sql, agentId, pairingId, JSON.stringify(rule), createdAt),
-      pairingId,
-      rule,
-      createdAt,
-    };
+    const sql = 'INSERT INTO rules (agent_id, first_pairing, last_pairing, rule, created_at) VALUES (?, ?, ?, ?, ?)';
+    const id = this.database.run(sql, agentId, firstPairing, lastPairing, JSON.stringify(rule), createdAt);
+    return { id, firstPairing, lastPairing, rule, createdAt };
   }
 
   removeRule(agentId: string, ruleId: number): void {

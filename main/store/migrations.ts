@@ -23,7 +23,8 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE rules (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     agent_id TEXT NOT NULL REFERENCES agents ON DELETE CASCADE,
-    pairing_id INTEGER NOT NULL,
+    first_pairing INTEGER NOT NULL,
+    last_pairing INTEGER NOT NULL,
     rule TEXT NOT NULL,
     created_at INTEGER NOT NULL
   ) STRICT;

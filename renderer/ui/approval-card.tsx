@@ -1,6 +1,7 @@
 import './approval-card.css';
 import { type MouseEvent, type ReactNode, useEffect, useId, useState } from 'react';
-import type { Approval, ApprovalAnswer } from '../../shared/model/approval';
+import { type Approval, type ApprovalAnswer, isForRegistry } from '../../shared/model/approval';
+import { REGISTRY_NAMES } from '../../shared/model/registries';
 import { describeRule } from '../../shared/model/rule';
 import { makeVisible, oneLine } from '../../shared/model/text';
 import { act } from '../store/host';
@@ -71,6 +72,14 @@ export function ApprovalCard({ approval, position = 0 }: ApprovalCardProps): Rea
             <code key={index}>{makeVisible(describeRule(rule))}</code>
           ))}
         </Scroller>
+      )}
+      {isForRegistry(approval) && (
+        <div className="approval-actions cluster">
+          <p className="grow muted">This is one of the usual package registries: {REGISTRY_NAMES}.</p>
+          <Button disabled={disabled} onClick={answerWith('registries')}>
+            Always allow them all
+          </Button>
+        </div>
       )}
       <div className="approval-actions">
         <Input

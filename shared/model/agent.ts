@@ -23,5 +23,10 @@ export interface Agent {
   /** Folders that it may use besides its workspace. */
   folders: string[];
   rules: SavedRule[];
+  /** A code has been used under its name since it was given some of the above, which that connection therefore lacks. */
+  pairedAgain: boolean;
   progress: Progress | null;
 }
+
+export const PAIRED_AGAIN =
+  'Something has paired under this name since, with the code. It lacks what you granted before then.';

@@ -1,4 +1,5 @@
 import type { Effect } from './effect';
+import { REGISTRY_HOSTS } from './registries';
 import type { Rule } from './rule';
 
 /** A call that waits for the owner. Show every string in it through `makeVisible`. */
@@ -21,6 +22,14 @@ export interface Approval {
   expiresAt: number;
 }
 
-export const APPROVAL_ANSWERS = ['once', 'always', 'no'] as const;
+/** `registries` is an "always" to every package registry at once. */
+export const APPROVAL_ANSWERS = ['once', 'always', 'registries', 'no'] as const;
 
 export type ApprovalAnswer = (typeof APPROVAL_ANSWERS)[number];
+
+/** Whether `registries` is on offer as an answer. */
+export function isForRegistry({ effects }: Approval): boolean {
+  return (
+    effects.length > 0 && effects.every((effect) => effect.kind === 'network' && REGISTRY_HOSTS.includes(effect.host))
+  );
+}

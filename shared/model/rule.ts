@@ -1,15 +1,21 @@
 import type { CommandEffect } from './effect';
+import { REGISTRY_NAMES } from './registries';
 
 /** Where a command's rule holds. With none it holds wherever commands run by default, but not for leaving the sandbox. */
 export type RuleReach = 'sandbox' | 'anywhere';
 
+export type CommandRule =
+  | { kind: 'command-prefix'; words: string[]; reach?: RuleReach }
+  | ({ kind: 'command-exact'; reach?: RuleReach } & Pick<CommandEffect, 'text' | 'cwd' | 'env' | 'stdin'>);
+
 /** What an "always" answer allows from then on. */
 export type Rule =
-  | { kind: 'command-prefix'; words: string[]; reach?: RuleReach }
-  | ({ kind: 'command-exact'; reach?: RuleReach } & Pick<CommandEffect, 'text' | 'cwd' | 'env' | 'stdin'>)
+  | CommandRule
   | { kind: 'read'; path: string }
   | { kind: 'write'; path: string }
+  /** One that starts with `*.` stands for every host below the rest. */
   | { kind: 'host'; host: string }
+  | { kind: 'registries' }
   | { kind: 'tool'; name: string }
   | { kind: 'delegate'; to: string }
   | { kind: 'clipboard'; action: 'read' | 'write' };
@@ -32,6 +38,8 @@ export function describeRule(rule: Rule): string {
       return `Change ${rule.path}`;
     case 'host':
       return `Reach ${rule.host}`;
+    case 'registries':
+      return `Reach the package registries: ${REGISTRY_NAMES}`;
     case 'tool':
       return `Use ${rule.name}, with any input`;
     case 'delegate':

@@ -17,7 +17,7 @@ export const settingsSchema = z.object({
   allowShell: z.boolean(),
   allowWrite: z.boolean(),
   /** Variables that agents get although they look like credentials. */
-  passEnv: z.array(z.string().min(1)),
+  passEnv: z.array(z.string().regex(/^[^\s=$\p{C}]+$/u, 'give one name, such as NPM_TOKEN, without its value')),
   /** The built-in agent's, as `provider/model`. */
   model: z.string().trim().min(1).max(200).nullable(),
   /** In place of a provider's usual address. */

@@ -9,6 +9,7 @@ import { accessApi } from './access';
 import { conversationApi } from './conversations';
 import { appsApi } from './apps';
 import { method, none } from './method';
+import { permissionsApi } from './permissions-api';
 import type { OwnerState } from './state';
 import { undoApi } from './undo-api';
 
@@ -45,6 +46,7 @@ export const ownerApi = {
   ...accessApi,
   ...appsApi,
   ...undoApi,
+  ...permissionsApi,
   ...conversationApi,
 
   'server.start': method()(none),
@@ -62,7 +64,6 @@ export const ownerApi = {
     z.object({ agentId, workspace: z.string().min(1).nullable(), folders: z.array(z.string().min(1)).max(100) }),
   ),
   'agents.revoke': method()(z.object({ agentId })),
-  'rules.remove': method()(z.object({ agentId, ruleId: z.int() })),
   'approvals.answer': method()(
     z.object({ id: z.string(), answer: z.enum(APPROVAL_ANSWERS), message: typed.optional() }),
   ),

@@ -55,8 +55,4 @@ export const conversationApi = {
   'keys.list': method<KeyStatus[]>()(none),
   'keys.save': method<{ savedIn: string }>()(z.object({ provider, key })),
   'keys.remove': method()(z.object({ provider })),
-
-  /** `text` is as in `Bash(npm test:*)`. An exact command is allowed in `folder` only. */
-  'ownRules.add': method()(z.object({ text: z.string().max(10_000), folder: z.string().optional() })),
-  'ownRules.remove': method()(z.object({ ruleId: z.int() })),
 };

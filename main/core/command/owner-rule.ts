@@ -1,18 +1,23 @@
-import type { Rule } from '../../../shared/model/rule';
-import { invalidParam } from '../../../shared/rpc/errors';
+import type { CommandRule } from '../../../shared/model/rule';
+import { clip } from '../../../shared/model/text';
+import { ErrorCode, RpcError } from '../../../shared/rpc/errors';
 import { parsePlainScript } from './script';
 import { hidesWhatItRuns } from './wrappers';
 
 const OPENING = 'bash(';
 const WILDCARDS = [':*', ' *'];
 
+export function badRule(typed: string, problem: string): RpcError {
+  return new RpcError(ErrorCode.invalidParams, 'invalid_rule', `${clip(typed, 200)}: ${problem}.`);
+}
+
 /**
  * Reads a rule as an owner types it. `Bash(npm test:*)` and `Bash(npm test *)` allow commands that start with those
  * words; `Bash(npm test)` allows exactly that one, in `cwd`.
  */
-export async function parseOwnerRule(typed: string, cwd: string): Promise<Rule> {
+export async function parseOwnerRule(typed: string, cwd: string): Promise<CommandRule> {
   const rule = typed.trim();
-  const problem = (text: string): Error => invalidParam('rule', `${rule}: ${text}`);
+  const problem = (text: string): Error => badRule(rule, text);
   const text = rule.slice(OPENING.length, -1).trim();
   if (!rule.toLowerCase().startsWith(OPENING) || !rule.endsWith(')') || text === '') {
     throw problem('write a rule as Bash(npm test) for one command, or Bash(npm test:*) for any that starts so');

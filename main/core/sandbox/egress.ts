@@ -8,16 +8,11 @@ import type { Dial } from '../network/network';
 import type { SandboxParts } from './parts';
 import { permit } from './permit';
 
-function remembered<Value>(answers: Map<string, Value>, key: string, find: () => Value): Value {
-  const answer = answers.get(key) ?? find();
-  answers.set(key, answer);
-  return answer;
-}
-
 /** Judges each connection that leaves one sandbox. An install opens hundreds, so an answer lasts until `forget`. */
 export class Egress {
   private readonly hosts = new Map<string, Promise<void>>();
   private readonly routes = new Map<string, Promise<Dial>>();
+  private readonly refused = new WeakSet<Promise<unknown>>();
 
   constructor(
     private readonly parts: SandboxParts,
@@ -31,6 +26,12 @@ export class Egress {
     this.routes.clear();
   }
 
+  /** A no silences the retries of the command that it was said to, and must not outlast a change of mind. */
+  forgetRefusals(): void {
+    for (const answers of [this.hosts, this.routes])
+      for (const [key, answer] of answers) if (this.refused.has(answer)) answers.delete(key);
+  }
+
   async reach(host: string, port: number): Promise<Duplex> {
     if (isLoopbackHost(host) && this.cell.hasOwnNetwork) {
       if (this.cell.ports().includes(port)) return this.cell.connect(port);
@@ -42,8 +43,8 @@ export class Egress {
     try {
       const effects = [{ kind: 'network', host } as const];
       const request = { method: 'sandbox.connect', summary: `Connect to ${address} from a command`, effects };
-      await remembered(this.hosts, host, () => permit(this.parts, caller, request));
-      const dial = await remembered(this.routes, address, () => this.parts.network.route(caller, host, port));
+      await this.remembered(this.hosts, host, () => permit(this.parts, caller, request));
+      const dial = await this.remembered(this.routes, address, () => this.parts.network.route(caller, host, port));
       return await dial(caller.signal);
     } catch (error) {
       if (error instanceof RpcError)
@@ -51,5 +52,18 @@ export class Egress {
       else this.routes.delete(address);
       throw error;
     }
+  }
+
+  private remembered<Value>(
+    answers: Map<string, Promise<Value>>,
+    key: string,
+    find: () => Promise<Value>,
+  ): Promise<Value> {
+    const known = answers.get(key);
+    if (known) return known;
+    const answer = find();
+    answers.set(key, answer);
+    answer.catch(() => this.refused.add(answer));
+    return answer;
   }
 }

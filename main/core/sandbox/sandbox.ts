@@ -64,6 +64,7 @@ export class Sandbox {
       if (this.closed) throw failure('interrupted', 'Your permissions have just changed. Try again.');
       if (!this.session?.running) this.session = await this.start();
       if (this.running === 0) this.session.egress.forget();
+      else this.session.egress.forgetRefusals();
       return this.session;
     });
   }

@@ -1,18 +1,19 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Confinement, Effect } from '../../../shared/model/effect';
+import { type Effect, isConfined } from '../../../shared/model/effect';
 import type { SandboxServer } from '../../../shared/model/server';
 import { failure, messageOf, RpcError } from '../../../shared/rpc/errors';
 import type { Backend } from '../../os/sandbox/cell';
 import type { Environment } from '../../os/spawner/protocol';
 import type { Caller, Overlay } from '../caller';
 import type { Dial } from '../network/network';
+import { includesRule } from '../rules';
 import { hintFor } from './blocked';
 import type { Builder } from './builder';
 import type { SandboxParts } from './parts';
 import type { Sandbox } from './sandbox';
 import type { Session } from './session';
-import { marking, type Venue } from './venue';
+import { confinementFor, marking, type Venue } from './venue';
 
 export interface VenueRequest {
   /** False asks to run outside. */
@@ -22,6 +23,7 @@ export interface VenueRequest {
 
 // So that installing bubblewrap, or a passing fault, needs no restart.
 const RETRY_MS = 60_000;
+const SHARED_RIGHTS = ['settings', 'agents', 'ownRules', 'paused'];
 const WITHOUT = 'Commands run with your whole account, so each one that could change something asks first.';
 
 /** Callers with the same key may see and change the same things, and so share a sandbox. */
@@ -55,9 +57,10 @@ export class Sandboxes {
   ) {
     this.probe();
     this.unsubscribe = parts.events.subscribe((event) => {
-      const rightsChanged =
-        event.type === 'set' && ['settings', 'agents', 'paused'].some((name) => name in event.patch);
-      if (event.type === 'agent' || rightsChanged) queueMicrotask(() => this.followRights());
+      const follow = (agentId?: string): void => queueMicrotask(() => this.followRights(agentId));
+      if (event.type === 'agent') follow(event.agent.id);
+      else if (event.type === 'conversation' && event.conversation.mode === 'read-only') follow(event.conversation.id);
+      else if (event.type === 'set' && SHARED_RIGHTS.some((name) => name in event.patch)) follow();
     });
   }
 
@@ -66,11 +69,9 @@ export class Sandboxes {
     const env = await environments.forAgent(overlay);
     if (Date.now() > this.retryAt) this.probe();
     const backend = await this.backend;
-    const { mode, allowWrite } = caller.permissions;
-    const works = backend && Date.now() > (this.failedAt.get(keyOf(caller)) ?? 0) + RETRY_MS;
-    const leaves = sandbox === false || (mode === 'full-access' && allowWrite && sandbox !== true);
-    if (works && !leaves) return this.inside(backend, caller, env, overlay);
-    const confinement: Confinement = works ? 'left' : 'unavailable';
+    const works = !!backend && Date.now() > (this.failedAt.get(keyOf(caller)) ?? 0) + RETRY_MS;
+    const confinement = confinementFor(caller.permissions, works, sandbox);
+    if (backend && isConfined(confinement)) return this.inside(backend, caller, env, overlay);
     return {
       confinement,
       env,
@@ -194,14 +195,16 @@ export class Sandboxes {
   }
 
   /** What an agent has running must not keep rights that the agent has lost. */
-  private followRights(): void {
+  private followRights(agentId?: string): void {
     for (const [key, sandbox] of this.all) {
+      if (agentId !== undefined && sandbox.caller.agentId !== agentId) continue;
       const [before, now] = [sandbox.caller, sandbox.caller.renew()];
       const lostWriting = now.permissions.mode === 'read-only' && before.permissions.mode !== 'read-only';
-      const lostRule = before.permissions.rules.some((rule) => !now.permissions.rules.includes(rule));
+      const lostRule = before.permissions.rules.some((rule) => !includesRule(now.permissions.rules, rule));
       if (keyOf(now) !== key || lostWriting || !now.permissions.allowShell) void this.stop(key);
       else if (lostRule || now.permissions.mode !== before.permissions.mode || this.parts.events.state.paused)
         sandbox.session?.egress.forget();
+      else sandbox.session?.egress.forgetRefusals();
       sandbox.caller = now;
     }
   }

@@ -1,6 +1,7 @@
 import type { Confinement, Effect } from '../../../shared/model/effect';
 import type { Launcher } from '../../os/launcher';
 import type { Environment } from '../../os/spawner/protocol';
+import type { Permissions } from '../caller';
 
 /** What starts a process in a venue. */
 export interface Entry {
@@ -19,6 +20,17 @@ export interface Venue {
   enter(): Promise<Entry>;
   /** Call it after a command. Gives what the agent should know of the sandbox's part in how it went. */
   explain(outcome: { failed: boolean; output: string }): Promise<string | undefined>;
+}
+
+/** `wanted` is a call's own wish to be in the sandbox or out of it. */
+export function confinementFor(
+  { mode, allowWrite }: Permissions,
+  hasSandbox: boolean,
+  wanted?: boolean | null,
+): Confinement {
+  if (!hasSandbox) return 'unavailable';
+  if (wanted === false || (mode === 'full-access' && allowWrite && wanted !== true)) return 'left';
+  return allowWrite ? 'writable' : 'read-only';
 }
 
 export function marking(confinement: Confinement): Venue['mark'] {

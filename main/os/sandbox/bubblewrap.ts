@@ -1,7 +1,7 @@
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
-import { Server, Socket } from 'node:net';
+import { type AddressInfo, Server, Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
@@ -123,6 +123,7 @@ async function start(layout: Layout): Promise<Cell> {
     throw ready.status === 'rejected' ? ready.reason : new Error('its namespaces could not be opened');
   }
   const { init, namespace } = opened.value;
+  const proxyPort = (ready.value.address() as AddressInfo).port;
   child.once('close', () => closeSync(namespace));
   return {
     id,
@@ -132,7 +133,7 @@ async function start(layout: Layout): Promise<Cell> {
     proxy: ready.value,
     cover: (covers) => addCovers(init, namespace, covers),
     hasStrays: () => hasStrays(init),
-    ports: () => listeningPorts(init),
+    ports: () => listeningPorts(init).filter((port) => port !== proxyPort),
     connect: connector(child),
     pids: () => innerPids(init),
     // The kernel ends a namespace's other processes with its first.

@@ -8,6 +8,5 @@ export const agentHandlers = {
     agents.revoke(agentId);
     launcher.stopAll(agentId);
   },
-  'rules.remove': ({ agentId, ruleId }, { agents }) => agents.get(agentId).removeRule(ruleId),
   'approvals.answer': ({ id, ...reply }, { approvals }) => approvals.answer(id, reply),
 } satisfies Partial<Handlers>;

@@ -2,9 +2,7 @@ import { BUILTIN_RUNNER } from '../../../shared/model/conversation';
 import { parseModel } from '../../../shared/model/provider';
 import { failure } from '../../../shared/rpc/errors';
 import { FollowedTurn } from '../../agent/followed-turn';
-import { parseOwnerRule } from '../../core/command/owner-rule';
 import { Workspace } from '../../core/workspace';
-import { checkFolder } from '../../core/workspace-choice';
 import type { Handlers } from '../context';
 
 /** By client, each of which follows one turn at a time. */
@@ -55,9 +53,4 @@ export const conversationHandlers = {
   'keys.list': (_, { keys }) => keys.statuses(),
   'keys.save': async ({ provider, key }, { keys }) => ({ savedIn: await keys.save(provider, key) }),
   'keys.remove': ({ provider }, { keys }) => keys.remove(provider),
-
-  async 'ownRules.add'({ text, folder }, { localAgents, events, info }) {
-    localAgents.addRules([await parseOwnerRule(text, checkFolder(folder ?? events.state.workspace, info.dataFolder))]);
-  },
-  'ownRules.remove': ({ ruleId }, { localAgents }) => localAgents.removeRule(ruleId),
 } satisfies Partial<Handlers>;

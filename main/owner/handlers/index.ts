@@ -5,6 +5,7 @@ import { conversationHandlers } from './conversations';
 import { appHandlers } from './apps';
 import { historyHandlers } from './history';
 import { hostHandlers } from './host';
+import { permissionHandlers } from './permissions';
 import { undoHandlers } from './undo';
 
 export const handlers: Handlers = {
@@ -15,4 +16,5 @@ export const handlers: Handlers = {
   ...appHandlers,
   ...historyHandlers,
   ...undoHandlers,
+  ...permissionHandlers,
 };

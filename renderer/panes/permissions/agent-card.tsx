@@ -1,7 +1,6 @@
 import './agent-card.css';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import type { Agent } from '../../../shared/model/agent';
-import { describeRule } from '../../../shared/model/rule';
+import { type Agent, PAIRED_AGAIN } from '../../../shared/model/agent';
 import { makeVisible } from '../../../shared/model/text';
 import { act, call, useHost } from '../../store/host';
 import { clearSelection, useNavigation } from '../../store/navigation';
@@ -10,9 +9,12 @@ import { Button } from '../../ui/button';
 import { Confirm } from '../../ui/confirm';
 import { Row } from '../../ui/layout';
 import { RemovableList } from '../../ui/removable-list';
+import { Badge } from '../../ui/status';
 import { TextForm } from '../../ui/text-form';
 import { formatMoment } from '../../ui/time';
+import { AbilityLists } from './abilities';
 import { ModeRow } from './mode-row';
+import { RuleRows } from './rule-rows';
 
 export function AgentCard({ agent }: { agent: Agent }): ReactNode {
   const name = useAgentName(agent.id, agent.label);
@@ -36,17 +38,15 @@ export function AgentCard({ agent }: { agent: Agent }): ReactNode {
         </div>
         <RevokeButton agentId={agent.id} name={name} />
       </div>
+      {agent.pairedAgain && (
+        <Row title={<Badge tone="warn">Paired again</Badge>} note={PAIRED_AGAIN}>
+          <Button onClick={() => act('agents.extend', { agentId: agent.id })}>Give it the same</Button>
+        </Row>
+      )}
       <ModeRow agent={agent} name={name} />
+      <AbilityLists mode={agent.mode} />
       <FolderRows agent={agent} />
-      <Row wide title="Saved rules" note="What it may do without asking.">
-        {agent.rules.length === 0 && <p className="agent-card-none muted">None. “Always allow” saves one here.</p>}
-        <RemovableList
-          label="Saved rules"
-          items={agent.rules}
-          describe={({ rule }) => makeVisible(describeRule(rule))}
-          onRemove={({ id }) => act('rules.remove', { agentId: agent.id, ruleId: id })}
-        />
-      </Row>
+      <RuleRows agentId={agent.id} rules={agent.rules} />
     </article>
   );
 }

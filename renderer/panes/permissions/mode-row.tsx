@@ -5,7 +5,6 @@ import { act } from '../../store/host';
 import { Confirm } from '../../ui/confirm';
 import { Segmented } from '../../ui/controls';
 import { Row } from '../../ui/layout';
-import { MODE_DESCRIPTIONS } from '../../ui/modes';
 import { Badge } from '../../ui/status';
 import { TimeLeft } from '../../ui/time';
 
@@ -32,7 +31,7 @@ export function ModeRow({ agent, name }: { agent: Agent; name: string }): ReactN
     </>
   );
   return (
-    <Row title={title} note={MODE_DESCRIPTIONS[agent.mode]}>
+    <Row title={title}>
       <Segmented
         label="Mode"
         value={agent.mode}

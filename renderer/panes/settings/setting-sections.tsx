@@ -9,7 +9,6 @@ import { desktop } from '../../transport/desktop';
 import { Segmented, Switch } from '../../ui/controls';
 import { Row, Section } from '../../ui/layout';
 import { MODE_DESCRIPTIONS } from '../../ui/modes';
-import { RemovableList } from '../../ui/removable-list';
 import { TextForm } from '../../ui/text-form';
 import { Setting } from './setting';
 
@@ -50,32 +49,6 @@ export function AgentsSection(): ReactNode {
           note="When off, no agent can change a file, whatever its mode or rules."
         >
           {(control) => <Switch {...control} />}
-        </Setting>
-        <Setting
-          wide
-          name="passEnv"
-          title="Passed-through variables"
-          note="Variables that look like credentials are withheld from agents unless you name them here."
-        >
-          {({ label, value, disabled, onChange }) => (
-            <>
-              <RemovableList
-                label={label}
-                items={value}
-                describe={String}
-                disabled={disabled}
-                onRemove={(gone) => onChange(value.filter((kept) => kept !== gone))}
-              />
-              <TextForm
-                label="Variable to pass through"
-                value=""
-                placeholder="Name of a variable"
-                action="Add"
-                disabled={disabled}
-                onSubmit={(added) => addVariable(value, added)}
-              />
-            </>
-          )}
         </Setting>
       </div>
     </Section>
@@ -143,9 +116,4 @@ async function saveWorkspace(workspace: string): Promise<void> {
 async function savePort(text: string): Promise<void> {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new Error('Give a number from 0 to 65535.');
   await call('settings.update', { port: Number(text) });
-}
-
-async function addVariable(passed: string[], name: string): Promise<void> {
-  if (/[\s=$]/.test(name)) throw new Error('Give one name, such as NPM_TOKEN, without its value.');
-  await call('settings.update', { passEnv: [...new Set([...passed, name])] });
 }
