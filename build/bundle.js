@@ -41,7 +41,11 @@ async function buildMain() {
     // Each lazy import becomes a chunk that start-up never reads.
     splitting: true,
     define: { 'process.env.NODE_ENV': '"production"' },
-    alias: { 'is-in-ci': './main/cli/tui/not-in-ci.ts' },
+    alias: {
+      'is-in-ci': './main/cli/tui/not-in-ci.ts',
+      // Its default entry hides its imports from a bundler.
+      'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+    },
     minifySyntax: true,
     minifyWhitespace: true,
     // Bundled CommonJS libraries call require() for Node's own modules.

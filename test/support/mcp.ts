@@ -1,3 +1,5 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { onTestFinished } from 'vitest';
@@ -26,6 +28,13 @@ export async function overHttp(started, options) {
     new StreamableHTTPClientTransport(new URL(`${httpAddress(started)}/mcp`), { requestInit }),
     options,
   );
+}
+
+/** Runs the built command line against this host's data folder, and gives what it printed. */
+export async function gangway({ dataFolder }, words, env = {}) {
+  const { command, args } = cliInvocation(...words);
+  const options = { env: { HOME: process.env.HOME, GANGWAY_HOME: dataFolder, ...env } };
+  return (await promisify(execFile)(command, args, options)).stdout;
 }
 
 export function overStdio({ dataFolder }, options) {

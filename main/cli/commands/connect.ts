@@ -49,12 +49,15 @@ async function connectApp(owner: OwnerClient, id: AppId, flags: Flags): Promise<
 }
 
 async function connectOther(owner: OwnerClient, { name = OTHER_APP, print: onlyPrint }: Flags): Promise<void> {
-  const [{ dataFolder }, { server, pairing }] = await Promise.all([owner.call('host.info'), owner.call('host.state')]);
+  const [{ dataFolder }, { server, publicUrl, pairing }] = await Promise.all([
+    owner.call('host.info'),
+    owner.call('host.state'),
+  ]);
   if (!onlyPrint) await owner.call('apps.readmit', { name });
   const settings = JSON.stringify({ mcpServers: { [ENTRY]: relayEntry(name, dataFolder) } }, null, 2);
   print('For an MCP app on this computer, add this to its settings:', '', settings, '');
   if (server.listening && pairing.open)
-    print('For any other agent, paste this:', '', invitation(server.urls, pairing.code));
+    print('For any other agent, paste this:', '', invitation(server.urls, publicUrl, pairing.code));
   else print('For a text to paste into any other agent, run this again while Gangway is listening and has a code.');
 }
 

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { AppId } from '../../../shared/owner/apps';
-import type { ConfigFormat } from './format';
+import type { ConfigFormat, Table } from './format';
 import { jsonFormat } from './json-format';
 import { tomlFormat } from './toml-format';
 
@@ -11,9 +11,14 @@ export interface App {
   /** Exists once the app has run. */
   trace: string;
   format: ConfigFormat;
-  /** It wants `type: "stdio"` in an entry. */
-  typed: boolean;
+  /** What it needs in an entry besides the command. */
+  extras: Table;
 }
+
+const TYPED = { type: 'stdio' };
+// Codex passes on no others, and without these a Gangway that it starts could show no tray and no notification.
+const DESKTOP_VARIABLES = ['DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'XDG_RUNTIME_DIR', 'DBUS_SESSION_BUS_ADDRESS'];
+const CODEX_EXTRAS = process.platform === 'linux' ? { env_vars: DESKTOP_VARIABLES } : {};
 
 /** Where desktop apps keep their settings. */
 function appData(): string {
@@ -24,12 +29,12 @@ function appData(): string {
 
 export function appOf(id: AppId): App {
   const { CLAUDE_CONFIG_DIR, CODEX_HOME } = process.env;
-  const app = (name: string, path: string, format: ConfigFormat, typed: boolean, trace = dirname(path)): App => ({
+  const app = (name: string, path: string, format: ConfigFormat, extras: Table, trace = dirname(path)): App => ({
     name,
     path,
     trace,
     format,
-    typed,
+    extras,
   });
   switch (id) {
     case 'claude-desktop':
@@ -37,17 +42,17 @@ export function appOf(id: AppId): App {
         'Claude Desktop',
         join(appData(), 'Claude', 'claude_desktop_config.json'),
         jsonFormat('mcpServers'),
-        false,
+        {},
       );
     case 'claude-code': {
       const path = join(CLAUDE_CONFIG_DIR || homedir(), '.claude.json');
-      return app('Claude Code', path, jsonFormat('mcpServers'), true, path);
+      return app('Claude Code', path, jsonFormat('mcpServers'), TYPED, path);
     }
     case 'codex':
-      return app('Codex', join(CODEX_HOME || join(homedir(), '.codex'), 'config.toml'), tomlFormat, false);
+      return app('Codex', join(CODEX_HOME || join(homedir(), '.codex'), 'config.toml'), tomlFormat, CODEX_EXTRAS);
     case 'cursor':
-      return app('Cursor', join(homedir(), '.cursor', 'mcp.json'), jsonFormat('mcpServers'), true);
+      return app('Cursor', join(homedir(), '.cursor', 'mcp.json'), jsonFormat('mcpServers'), TYPED);
     case 'vscode':
-      return app('VS Code', join(appData(), 'Code', 'User', 'mcp.json'), jsonFormat('servers'), true);
+      return app('VS Code', join(appData(), 'Code', 'User', 'mcp.json'), jsonFormat('servers'), TYPED);
   }
 }

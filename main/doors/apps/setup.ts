@@ -93,8 +93,8 @@ export class AppSetup {
   }
 
   private entry(): Table {
-    const { name, typed } = this.app;
-    return { ...(typed && { type: 'stdio' }), ...relayEntry(name, this.dataFolder) };
+    const { name, extras } = this.app;
+    return { ...relayEntry(name, this.dataFolder), ...extras };
   }
 
   /** No `bytes` if the file would stay as it is. */

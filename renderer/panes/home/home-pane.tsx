@@ -1,6 +1,6 @@
 import './home-pane.css';
 import type { ReactNode } from 'react';
-import { invitation } from '../../../shared/model/invitation';
+import { invitation, socketUrlOf } from '../../../shared/model/invitation';
 import { useHost } from '../../store/host';
 import { CopyButton } from '../../ui/button';
 import { Page, Section } from '../../ui/layout';
@@ -10,19 +10,31 @@ import { ConnectApps } from './connect-apps';
 
 export function HomePane(): ReactNode {
   const urls = useHost(({ server }) => server.urls);
+  const publicUrl = useHost((state) => state.publicUrl);
   const code = useHost(({ pairing }) => (pairing.open ? pairing.code : null));
   return (
     <Page>
       <PairingCard />
       <AgentList />
       <ConnectApps />
-      {urls.length > 0 && code && <ConnectAgent urls={urls} code={code} />}
+      {urls.length > 0 && code && <ConnectAgent urls={urls} publicUrl={publicUrl} code={code} />}
     </Page>
   );
 }
 
-function ConnectAgent({ urls, code }: { urls: string[]; code: string }): ReactNode {
-  const instructions = invitation(urls, code);
+function ConnectAgent({
+  urls,
+  publicUrl,
+  code,
+}: {
+  urls: string[];
+  publicUrl: string | null;
+  code: string;
+}): ReactNode {
+  const instructions = invitation(urls, publicUrl, code);
+  const addresses = urls.map((url, index) => ({ url, use: index === 0 ? 'This computer' : 'Your network' }));
+  if (publicUrl) addresses.push({ url: socketUrlOf(publicUrl), use: 'Anywhere' });
+  addresses.push({ url: new URL('/mcp', publicUrl ?? urls[0]?.replace('ws', 'http')).href, use: 'MCP' });
   return (
     <Section
       title="Connect any other agent"
@@ -34,9 +46,9 @@ function ConnectAgent({ urls, code }: { urls: string[]; code: string }): ReactNo
           <CopyButton text={instructions} label="Copy text" />
         </div>
         <ul className="home-addresses" aria-label="Addresses">
-          {urls.map((url, index) => (
+          {addresses.map(({ url, use }) => (
             <li key={url} className="cluster">
-              <span className="muted">{index === 0 ? 'This computer' : 'Your network'}</span>
+              <span className="muted">{use}</span>
               <code className="grow truncate">{url}</code>
               <CopyButton iconOnly text={url} label={`Copy ${url}`} />
             </li>
