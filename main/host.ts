@@ -6,6 +6,7 @@ import type { FromHost } from '../shared/owner/wire';
 import { failure } from '../shared/rpc/errors';
 import { VERSION } from '../shared/version';
 import { Conversations } from './agent/conversations';
+import { FollowedTurns } from './agent/followed-turns';
 import { Keys } from './agent/models/keys';
 import type { AgentServices } from './agent/runner';
 import { RUNNERS } from './agent/runners';
@@ -212,6 +213,7 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
   const context: OwnerContext = {
     ...agentServices,
     conversations,
+    followedTurns: new FollowedTurns(),
     info,
     configuration,
     code,

@@ -2,6 +2,7 @@ import {
   addUsage,
   BUILTIN_RUNNER,
   type Conversation,
+  DEFAULT_FULL_ACCESS_TURNS,
   NO_USAGE,
   type TurnEvent,
   type TurnResult,
@@ -17,7 +18,9 @@ import { newId } from './ids';
 import type { AgentServices, RunnerEntry, Turn, TurnOptions } from './runner';
 import { Transcript } from './transcript';
 
-export type ConversationChanges = Partial<Pick<Conversation, 'runner' | 'model' | 'mode' | 'fullAccessTurns'>>;
+export type ConversationChanges = Partial<
+  Pick<Conversation, 'runner' | 'model' | 'baseUrl' | 'mode' | 'fullAccessTurns'>
+>;
 export type NewConversation = ConversationChanges & Partial<Pick<Conversation, 'workspace' | 'origin'>>;
 
 interface RunningTurn {
@@ -26,7 +29,6 @@ interface RunningTurn {
 }
 
 const UNTITLED = 'New conversation';
-const DEFAULT_FULL_ACCESS_TURNS = 100;
 const INTERRUPTED = 'Gangway ended in the middle of this turn. Send a message to go on.';
 
 function viewOf({ resumeId: _id, forked: _forked, ...conversation }: StoredConversation): Conversation {
@@ -84,8 +86,8 @@ export class Conversations {
 
   /** A copy that goes its own way from here. Full access is not copied. */
   fork(id: string, origin: Conversation['origin']): Conversation {
-    const { runner, model, workspace, mode, resumeId } = this.idle(id);
-    const choices = { runner, model, workspace, origin, mode: mode === 'full-access' ? null : mode };
+    const { runner, model, baseUrl, workspace, mode, resumeId } = this.idle(id);
+    const choices = { runner, model, baseUrl, workspace, origin, mode: mode === 'full-access' ? null : mode };
     const copy = this.stored(this.create(choices, this.titleOf(id)).id);
     this.services.chat.copyEntries(id, copy.id);
     return this.save(Object.assign(copy, { resumeId, forked: resumeId !== null }));
@@ -165,13 +167,19 @@ export class Conversations {
     return entry;
   }
 
-  private apply(conversation: StoredConversation, { runner, model, mode, fullAccessTurns }: ConversationChanges): void {
+  private apply(conversation: StoredConversation, changes: ConversationChanges): void {
+    const { runner, model, baseUrl, mode, fullAccessTurns } = changes;
     if (runner !== undefined && runner !== conversation.runner) {
       if (conversation.resumeId !== null || conversation.turn)
         throw failure('runner_fixed', 'A conversation keeps the runner that it began with. Start a new one.');
-      Object.assign(conversation, { runner: this.runnerNamed(runner).name, model: null });
+      Object.assign(conversation, { runner: this.runnerNamed(runner).name, model: null, baseUrl: undefined });
     }
-    if (model !== undefined) conversation.model = model;
+    if (model !== undefined) {
+      // Another provider's key must never go to the old address.
+      if (model?.split('/')[0] !== conversation.model?.split('/')[0]) conversation.baseUrl = undefined;
+      conversation.model = model;
+    }
+    if (baseUrl && conversation.model) conversation.baseUrl = baseUrl;
     if (mode === undefined) return;
     conversation.mode = mode;
     conversation.fullAccessTurns = mode === 'full-access' ? (fullAccessTurns ?? DEFAULT_FULL_ACCESS_TURNS) : 0;
@@ -213,7 +221,9 @@ export class Conversations {
     const turn: Turn = {
       conversationId: id,
       prompt,
-      options: { ...options, model: options.model ?? conversation.model ?? undefined },
+      options: options.model
+        ? options
+        : { baseUrl: conversation.baseUrl, ...options, model: conversation.model ?? undefined },
       caller: localAgents.caller(id, () => this.rightsOf(conversation, options), signal),
       signal,
       services: this.services,

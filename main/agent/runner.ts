@@ -42,7 +42,7 @@ export interface TurnOptions extends ModelSettings, Partial<LocalRights> {
   /** The most model requests. */
   maxIterations?: number;
   /** Calls to make before the model is first asked, which then sees their results. */
-  firstCalls?: readonly { name: string; params: unknown }[];
+  firstCalls?: readonly { name: string; params?: unknown }[];
   /** Have the model score the result, at the cost of two more requests. */
   evaluate?: boolean;
   /** Stops the turn. */

@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { makeVisible } from '../../shared/model/text';
 import { VERSION } from '../../shared/version';
 import { toRpcError } from '../os/errno';
+import { addAgentCommands } from './agent-commands';
 import { addStartFlags } from './flags';
 import { addPermissionCommands } from './permission-commands';
 
@@ -76,6 +77,7 @@ program
   .option('--force', 'overwrite them')
   .action(lazy(() => import('./commands/undo')));
 addPermissionCommands(program);
+addAgentCommands(program);
 program
   .command('stop')
   .description('end the running host')

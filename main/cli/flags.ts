@@ -31,7 +31,7 @@ export function parsePort(text: string): number {
 }
 
 /** An unset shell variable must not turn into "every interface" or "the current folder". */
-function filled(text: string): string {
+export function filled(text: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('It is empty.');
   return text;
 }
@@ -42,7 +42,7 @@ function code(text: string): string {
   return text.trim();
 }
 
-function mode(text: string): Mode {
+export function mode(text: string): Mode {
   const found = MODES.find((name) => name === text.trim().toLowerCase().replace(/[ _]/, '-'));
   if (!found) throw new InvalidArgumentError(`The modes are ${MODES.join(', ')}.`);
   return found;

@@ -1,5 +1,6 @@
 import type { HostInfo, OwnerMethod, OwnerResult, ParsedOwnerParams } from '../../shared/owner/api';
 import type { Conversations } from '../agent/conversations';
+import type { FollowedTurns } from '../agent/followed-turns';
 import type { AgentServices } from '../agent/runner';
 import type { Configuration } from '../core/configuration';
 import type { PairingCode } from '../core/pairing-code';
@@ -9,6 +10,7 @@ import type { LocalApps } from '../doors/local-apps';
 /** The parts of the host that the owner can reach. */
 export interface OwnerContext extends AgentServices {
   conversations: Conversations;
+  followedTurns: FollowedTurns;
   info: HostInfo;
   configuration: Configuration;
   code: PairingCode;

@@ -1,6 +1,7 @@
 import type { Mode } from './mode';
 
 export const BUILTIN_RUNNER = 'builtin';
+export const DEFAULT_FULL_ACCESS_TURNS = 100;
 
 export interface Usage {
   /** Prompt tokens that were neither read from a cache nor written to one. */
@@ -43,6 +44,8 @@ export interface Conversation {
   runner: string;
   /** Null follows the setting, or the runner's own choice. */
   model: string | null;
+  /** In place of the usual address of that model's provider. */
+  baseUrl?: string;
   workspace: string;
   /** Null follows the host's default. */
   mode: Mode | null;

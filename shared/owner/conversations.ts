@@ -17,6 +17,7 @@ const prompt = z.string().max(MAX_PROMPT_CHARS);
 const choices = z.object({
   runner: z.string().optional(),
   model: z.string().trim().min(1).max(200).nullable().optional(),
+  baseUrl: baseUrlSchema.optional(),
   mode: z.enum(MODES).nullable().optional(),
   fullAccessTurns: z.int().min(1).optional(),
 });
@@ -40,17 +41,21 @@ export const conversationApi = {
       prompt,
       mode: z.enum(MODES).optional(),
       unattended: z.boolean().optional(),
-      baseUrl: baseUrlSchema.optional(),
+      allowShell: z.boolean().optional(),
+      allowWrite: z.boolean().optional(),
+      standingShell: z.boolean().optional(),
       apiKey: key.optional(),
       system: prompt.optional(),
       appendSystem: prompt.optional(),
       maxIterations: z.int().min(1).optional(),
-      firstCalls: z.array(z.object({ name: z.string(), params: z.unknown() })).optional(),
+      firstCalls: z.array(z.object({ name: z.string(), params: z.unknown().optional() })).optional(),
       evaluate: z.boolean().optional(),
     }),
   ),
   /** Waits for news of that turn. No event is missed, however slowly they are taken. */
   'turns.next': method<{ events: TurnEvent[]; result: TurnResult | null }>()(none),
+  /** Waits until every client that follows a turn has its result. */
+  'turns.allTaken': method()(none),
 
   'keys.list': method<KeyStatus[]>()(none),
   'keys.save': method<{ savedIn: string }>()(z.object({ provider, key })),

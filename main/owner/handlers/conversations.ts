@@ -1,12 +1,7 @@
 import { BUILTIN_RUNNER } from '../../../shared/model/conversation';
 import { parseModel } from '../../../shared/model/provider';
-import { failure } from '../../../shared/rpc/errors';
-import { FollowedTurn } from '../../agent/followed-turn';
 import { Workspace } from '../../core/workspace';
 import type { Handlers } from '../context';
-
-/** By client, each of which follows one turn at a time. */
-const followed = new WeakMap<AbortSignal, FollowedTurn>();
 
 /** Other runners spell their models their own way. */
 function checkModel(runner: string, model: string | null | undefined): void {
@@ -33,22 +28,17 @@ export const conversationHandlers = {
     return skills.map(({ name, description }) => ({ name, description }));
   },
 
-  'turns.start'({ id, prompt, ...options }, { conversations }, gone) {
-    const isFirst = !followed.has(gone);
-    followed.set(
+  'turns.start'({ id, prompt, ...options }, { conversations, followedTurns }, gone) {
+    const { origin } = conversations.get(id);
+    followedTurns.start(
       gone,
-      new FollowedTurn((onEvent) => conversations.run(id, prompt, { ...options, onEvent, signal: gone })),
+      (onEvent) => conversations.run(id, prompt, { ...options, onEvent, signal: gone }),
+      // What a command line started must not run on unseen in the host.
+      () => void (origin === 'cli' && conversations.release(id).catch(() => {})),
     );
-    // What a command line started must not run on unseen in the host.
-    if (isFirst && conversations.get(id).origin === 'cli') {
-      gone.addEventListener('abort', () => void conversations.release(id).catch(() => {}));
-    }
   },
-  'turns.next'(_, __, gone) {
-    const turn = followed.get(gone);
-    if (!turn) throw failure('not_found', 'This client has started no turn.');
-    return turn.next();
-  },
+  'turns.next': (_, { followedTurns }, gone) => followedTurns.next(gone),
+  'turns.allTaken': (_, { followedTurns }) => followedTurns.allTaken(),
 
   'keys.list': (_, { keys }) => keys.statuses(),
   'keys.save': async ({ provider, key }, { keys }) => ({ savedIn: await keys.save(provider, key) }),
