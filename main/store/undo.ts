@@ -16,6 +16,7 @@ export const UNDO_TABLES = `
     old TEXT,
     new TEXT,
     unsure INTEGER NOT NULL,
+    made_from TEXT,
     undone INTEGER NOT NULL DEFAULT 0,
     undone_by INTEGER
   ) STRICT;
@@ -97,11 +98,12 @@ export class UndoStore {
     }
   }
 
-  addChange(change: NewChange): void {
+  /** `madeFrom` is the agent's workspace, for a path that lies outside it. */
+  addChange(change: NewChange, madeFrom: string | null): void {
     const sql =
-      'INSERT INTO undo_changes (call_id, agent_id, time, path, old, new, unsure) VALUES (?, ?, ?, ?, ?, ?, ?)';
+      'INSERT INTO undo_changes (call_id, agent_id, time, path, old, new, unsure, made_from) VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
     const { callId, agentId, path, old, unsure } = change;
-    this.database.run(sql, callId, agentId, Date.now(), path, old, change.new, unsure);
+    this.database.run(sql, callId, agentId, Date.now(), path, old, change.new, unsure, madeFrom);
   }
 
   change(id: number): ChangeRow | undefined {
@@ -121,11 +123,11 @@ export class UndoStore {
     return this.database.all(sql, fromCall ?? null, toCall ?? null, agentId ?? null, since ?? null, until ?? null);
   }
 
-  /** The latest call, not by `exceptBy`, with a change below `folder` that is not undone and that undo has a copy for. */
+  /** The latest call, not by `exceptBy`, with a change in or from `folder` that is still in force and is not a cache's. */
   latestCall(folder: string, exceptBy: string): number | undefined {
-    const sql = `SELECT call_id AS id FROM undo_changes WHERE NOT undone AND path > ? AND path < ? AND agent_id != ?
-      AND ifnull(old, new) NOT LIKE 'cache:%' ORDER BY undo_changes.id DESC LIMIT 1`;
-    return this.database.get<{ id: number }>(sql, ...below(folder), exceptBy)?.id;
+    const sql = `SELECT call_id AS id FROM undo_changes WHERE NOT undone AND (path > ? AND path < ? OR made_from = ?)
+      AND agent_id != ? AND ifnull(old, new) NOT LIKE 'cache:%' ORDER BY undo_changes.id DESC LIMIT 1`;
+    return this.database.get<{ id: number }>(sql, ...below(folder), folder, exceptBy)?.id;
   }
 
   /** Undoing an undo brings back into force what that had undone, and so on down. */

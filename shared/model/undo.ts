@@ -47,7 +47,7 @@ export type Obstacle = 'not_kept' | 'irreplaceable';
 
 export const UNDO_WORDS: Record<Conflict | Obstacle, string> = {
   edited: 'changed again since',
-  unsure: 'changed while the agent worked in the background, perhaps by you',
+  unsure: 'changed while the agent worked, perhaps by you',
   not_kept: 'cannot be restored, as no copy was kept',
   irreplaceable: 'stays, as no copy of it could be kept',
 };

@@ -202,12 +202,12 @@ describe("a repository's programs", () => {
 });
 
 describe('a workspace that is', () => {
-  test('a subfolder shows and commits nothing outside it', async () => {
+  test.each([false, undefined])('a subfolder shows and commits nothing outside it (sandbox: %s)', async (sandbox) => {
     const top = writeFiles(tempFolder(), { 'app/a.txt': 'one\n', 'hidden.txt': 'one\n' });
     commitAll(top);
     git(writeFiles(top, { 'hidden.txt': 'two\n' }), 'commit', '-qam', 'hidden');
     writeFiles(top, { 'app/a.txt': 'two\n', 'app/b.txt': '', 'hidden.txt': 'three\n', 'hidden2.txt': '' });
-    const { call } = (await startPaired({ cwd: join(top, 'app') })).agent;
+    const { call } = (await startPaired({ cwd: join(top, 'app'), sandbox })).agent;
     expect((await call('git.status')).status).toBe('## main\n M a.txt\n?? b.txt\n');
     expect((await call('git.diff')).diff).toContain('+++ b/a.txt');
     const seen = [
@@ -229,12 +229,12 @@ describe('a workspace that is', () => {
     expect(git(top, 'status', '--porcelain')).toBe(' M hidden.txt\n?? hidden2.txt\n');
   });
 
-  test('a worktree works, but a .git file cannot borrow another repository', async () => {
+  test.each([false, undefined])('a worktree works, but borrows no other repository (sandbox: %s)', async (sandbox) => {
     const main = writeFiles(tempFolder(), { 'a.txt': '' });
     commitAll(main);
     const cwd = join(tempFolder(), 'side');
     git(main, 'worktree', 'add', '-q', cwd);
-    const { call } = (await startPaired({ cwd })).agent;
+    const { call } = (await startPaired({ cwd, sandbox })).agent;
     writeFiles(cwd, { 'a.txt': 'x' });
     await call('git.add');
     await call('git.commit', { message: 'Aside' });

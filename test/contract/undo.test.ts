@@ -126,6 +126,39 @@ describe('undo', () => {
     expect([git(workspace, 'log', '--format=%s'), git(workspace, 'fsck')]).toEqual(['owner\nagent\nStart\n', '']);
   });
 
+  test.each(['worktree', 'subfolder'])("brings back the history that a %s's command removed", async (kind) => {
+    const main = writeFiles(tempFolder(), { 'app/a.txt': 'a' });
+    commitAll(main);
+    const cwd = kind === 'worktree' ? join(tempFolder(), 'side') : join(main, 'app');
+    if (kind === 'worktree') git(main, 'worktree', 'add', '-q', cwd);
+    const { sh, owner } = await undoable({}, { cwd, sandbox: undefined });
+    const before = snapshot(main);
+    expect(await sh(`rm -r ${main}/.git/objects ${main}/.git/refs`)).toMatchObject({ exitCode: 0, sandboxed: true });
+    await owner.call('undo.apply', { latestIn: cwd });
+    expect([snapshot(main), git(cwd, 'log', '--format=%s')]).toEqual([before, 'Start\n']);
+  });
+
+  test('brings back what git clean removed, and touches nothing in the repository', async () => {
+    const { sh, undo, tree, workspace, save } = await undoable({ '.gitignore': 'dev.db', a: 'a' });
+    commitAll(workspace);
+    save({ 'dev.db': 'rows', 'notes/untracked': 'u', a: 'not committed' });
+    const before = tree();
+    await sh('git clean -xfd; echo agent > a');
+    await undo();
+    expect(tree()).toEqual(before);
+  });
+
+  test('asks before it overwrites what changed during a long command, which the owner may have saved', async () => {
+    const { sh, undo, preview, save, text, workspace } = await undoable({ a: 'a' }, { undoLimits: { briefMs: 0 } });
+    const running = sh('touch started; until test -e go; do sleep 0.01; done');
+    await expect.poll(() => fs.existsSync(join(workspace, 'started'))).toBe(true);
+    save({ a: 'mine', go: '' });
+    await running;
+    await fails(undo(), 'conflict');
+    expect((await preview()).steps).toContainEqual(expect.objectContaining({ path: 'a', conflict: 'unsure' }));
+    expect(text('a')).toBe('mine');
+  });
+
   test('asks before a file tool destroys what has no copy, moves such things back, and never removes them', async () => {
     const files = { 'app/big': 'x'.repeat(2000), 'app/node_modules/p/a': 'a', 'app/small': 's' };
     const { call, sh, undo, tree } = await undoable(files, { undoLimits: { fileBytes: 1000 }, attends: false });

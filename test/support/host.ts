@@ -35,7 +35,9 @@ export async function startHost({ files = {}, attends = true, root = tempFolder(
   const dataFolder = join(root, 'data');
   const notices = [];
   const notifier = { backend: 'test', show: async (notice) => void notices.push(notice) };
-  const host = await createHost({ port: 0, cwd: workspace, dataFolder, notifier, ...options });
+  // Or what undo is sure of would depend on how fast the machine is.
+  const undoLimits = { briefMs: Infinity, ...options.undoLimits };
+  const host = await createHost({ port: 0, cwd: workspace, dataFolder, notifier, ...options, undoLimits });
   onTestFinished(() => host.close());
   const owner = await watch(host.owner(), { attends });
   await owner.call('server.start');

@@ -1,16 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, realpathSync, renameSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { isWithin } from '../../os/folders';
 import type { Backend } from '../../os/sandbox/cell';
 import type { Environment } from '../../os/spawner/protocol';
 import type { Caller } from '../caller';
+import { outerRepository } from '../outer-repository';
 import type { GuardedFolder } from './guard';
 import { HeldFiles } from './held-files';
 import type { SandboxParts } from './parts';
-import { outerRepository } from './repository';
 import { Sandbox } from './sandbox';
 import { SensitiveFiles } from './sensitive-files';
 
@@ -39,7 +38,7 @@ export class Builder {
     const { root, homes } = caller.workspace;
     const writable = caller.permissions.allowWrite;
     const folders = homes.map((path) => this.guarded(path, writable));
-    const outer = outerRepository(root, realpathSync(homedir()));
+    const outer = outerRepository(root);
     const isMissing = (path: string): boolean => !homes.some((home) => isWithin(home, path));
     if (outer && isMissing(outer.gitFolder)) folders.push(this.guarded(outer.gitFolder, writable, true));
     // Without the rest of the working tree, git would take all of it for deleted, and commit that.

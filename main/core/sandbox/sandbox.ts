@@ -69,6 +69,10 @@ export class Sandbox {
     });
   }
 
+  get folders(): string[] {
+    return this.setup.folders.map(({ files }) => files.tree.root);
+  }
+
   /** What has been blocked or moved aside since the agent was last told. */
   async takeNotes(): Promise<string[]> {
     await this.queue.run(() => this.refresh());

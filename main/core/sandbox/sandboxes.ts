@@ -3,10 +3,12 @@ import { join } from 'node:path';
 import { type Effect, isConfined } from '../../../shared/model/effect';
 import type { SandboxServer } from '../../../shared/model/server';
 import { failure, messageOf, RpcError } from '../../../shared/rpc/errors';
+import { isWithin } from '../../os/folders';
 import type { Backend } from '../../os/sandbox/cell';
 import type { Environment } from '../../os/spawner/protocol';
 import type { Caller, Overlay } from '../caller';
 import type { Dial } from '../network/network';
+import { outerRepository } from '../outer-repository';
 import { includesRule } from '../rules';
 import { hintFor } from './blocked';
 import type { Builder } from './builder';
@@ -85,6 +87,12 @@ export class Sandboxes {
   admit(effects: readonly Effect[]): void {
     for (const effect of effects)
       if (effect.kind === 'write' && effect.runsLater) this.builder?.held.admit(effect.path);
+  }
+
+  /** Whether the caller's sandbox has this folder of a repository, or would once started. */
+  showsGitFolder(caller: Caller, path: string): boolean {
+    const shown = this.all.get(keyOf(caller))?.folders ?? [outerRepository(caller.workspace.root)?.gitFolder];
+    return shown.some((folder) => folder !== undefined && isWithin(folder, path));
   }
 
   /** The way to a server that listens on this port inside the caller's sandbox, if one does. */

@@ -1,42 +1,49 @@
 import { dirname } from 'node:path';
 import { isWithin } from '../../os/folders';
 import type { Difference, Spot } from './mirror';
+import { repositoryOf } from './version';
 
 /** Whose work it is, and where it may change things. It is stored while the work runs, in case the host dies. */
 export interface Scope {
   callId: number;
   agentId: string;
+  workspace?: string;
   /** Whole workspace folders, for a command. */
   roots: string[];
   /** Or just these paths and what is below them, for a file tool. */
   spots: Spot[];
 }
 
-// Work that is over this soon leaves the owner no real chance of saving a file in the middle of it.
-const BRIEF_MS = 3000;
-
 /** Work by an agent, to which changes are credited while it lasts. */
 export class Activity {
   /** The call has been answered, and what it started runs on. */
   inBackground = false;
-  ending = false;
   /** Settles once its last changes are on record. */
   ended: Promise<void> | undefined;
   /** Hears of each change that is beyond doubt this work's own. */
   onOwnChange: ((difference: Difference) => void) | undefined;
   private readonly claimed: Set<string>;
-  private startedAt = -Infinity;
+  private briefUntil = -Infinity;
+  private endingAt: number | undefined;
 
   constructor(readonly scope: Scope) {
     this.claimed = new Set(scope.spots.map(({ path }) => path));
   }
 
-  start(): void {
-    this.startedAt = performance.now();
+  start(briefMs: number): void {
+    this.briefUntil = performance.now() + briefMs;
+  }
+
+  beginToEnd(): void {
+    this.endingAt ??= performance.now();
+  }
+
+  get ending(): boolean {
+    return this.endingAt !== undefined;
   }
 
   get isBrief(): boolean {
-    return performance.now() - this.startedAt < BRIEF_MS;
+    return (this.endingAt ?? performance.now()) < this.briefUntil;
   }
 
   claims(path: string): boolean {
@@ -57,6 +64,7 @@ function likeliest(activities: Activity[]): Activity | undefined {
 /**
  * The system does not say who changed a file, so it goes by who was at work there: a file tool that named it,
  * else a command that someone is waiting for, else one in the background. With nobody at work it was the owner.
+ * The longer a command runs, the likelier it is that the owner saved something meanwhile.
  */
 export function credit(path: string, open: Activity[]): { activity: Activity; unsure: boolean } | undefined {
   const claimant = likeliest(open.filter((activity) => activity.claims(path)));
@@ -66,5 +74,7 @@ export function credit(path: string, open: Activity[]): { activity: Activity; un
   const activity = likeliest(awaited) ?? likeliest(near);
   if (!activity) return undefined;
   const { agentId } = activity.scope;
-  return { activity, unsure: awaited.length === 0 || awaited.some(({ scope }) => scope.agentId !== agentId) };
+  // Agents in separate worktrees still share one repository.
+  const rivals = (repositoryOf(path) ? near : awaited).some(({ scope }) => scope.agentId !== agentId);
+  return { activity, unsure: awaited.length === 0 || !activity.isBrief || rivals };
 }

@@ -12,6 +12,8 @@ export interface UndoLimits {
   maxAgeMs: number;
   /** A change this recent is never dropped to make room. */
   minAgeMs: number;
+  /** Work that is over this soon leaves the owner little chance of saving a file in the middle of it. */
+  briefMs: number;
 }
 
 export const DEFAULT_LIMITS: UndoLimits = {
@@ -21,4 +23,5 @@ export const DEFAULT_LIMITS: UndoLimits = {
   changes: 1_000_000,
   maxAgeMs: 14 * 24 * HOUR_MS,
   minAgeMs: HOUR_MS,
+  briefMs: 5000,
 };

@@ -1,5 +1,6 @@
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Conflict, Obstacle } from '../../../shared/model/undo';
+import { isWithin } from '../../os/folders';
 import type { ChangeRow, FileRow, UndoStore } from '../../store/undo';
 import { hasNoCopy, isCache, isFolder, parse, repositoryOf } from './version';
 
@@ -95,12 +96,16 @@ function grouped<Item>(items: Item[], keyOf: (item: Item) => string | undefined)
 
 /** The steps that take each path back to what it held before the first of these changes, sorted by path. */
 export function planUndo(changes: ChangeRow[], store: UndoStore): Step[] {
+  // A worktree's repository may be a bare one, under any name.
+  const bare = store.roots().filter(({ path }) => store.file(join(path, 'HEAD')) && store.file(join(path, 'objects')));
+  const repositoryAt = (path: string): string | undefined =>
+    bare.find((root) => isWithin(root.path, path))?.path ?? repositoryOf(path);
   const steps = [...grouped(changes, ({ path }) => path)].map(([path, own]) => stepFor(path, own, store.file(path)));
   steps.sort((a, b) => (a.path < b.path ? -1 : 1));
   const active = steps.filter(({ idle }) => !idle);
   planAroundMissingCopies(active);
   spareNewlyVisible(active);
-  for (const [repository, own] of grouped(active, ({ path }) => repositoryOf(path))) {
+  for (const [repository, own] of grouped(active, ({ path }) => repositoryAt(path))) {
     planForRepository(repository, own, store);
   }
   for (const step of active) if (step.idle || step.obstacle) step.conflict = undefined;

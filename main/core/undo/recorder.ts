@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { isWithin } from '../../os/folders';
 import { Pace } from '../../os/pace';
 import { Queue } from '../../os/queue';
 import type { LiveTree } from '../../os/tree/live-tree';
@@ -32,6 +33,7 @@ export class Recorder {
     private readonly store: UndoStore,
     private readonly mirror: Mirror,
     private readonly trees: Trees,
+    private readonly briefMs: number,
     private readonly signal: AbortSignal,
     private readonly onRecorded: (difference: Difference) => void,
   ) {}
@@ -53,12 +55,12 @@ export class Recorder {
   /** For a scope that has just been caught up with. */
   start(activity: Activity): void {
     this.store.setOpen(activity.scope.callId, JSON.stringify(activity.scope));
-    activity.start();
+    activity.start(this.briefMs);
     this.open.push(activity);
   }
 
   async end(activity: Activity): Promise<void> {
-    activity.ending = true;
+    activity.beginToEnd();
     try {
       await this.catchUp(activity.scope);
       this.store.setOpen(activity.scope.callId, undefined);
@@ -135,10 +137,11 @@ export class Recorder {
         const credited = credit(path, this.open);
         if (!credited) continue;
         const { activity, unsure } = credited;
-        const { callId, agentId } = activity.scope;
+        const { callId, agentId, workspace } = activity.scope;
+        const madeFrom = workspace === undefined || isWithin(workspace, path) ? null : workspace;
         const versions = { old: old?.version ?? null, new: now?.version ?? null };
-        this.store.addChange({ callId, agentId, path, ...versions, unsure: Number(unsure) });
-        if (!unsure && activity.isBrief) activity.onOwnChange?.(difference);
+        this.store.addChange({ callId, agentId, path, ...versions, unsure: Number(unsure) }, madeFrom);
+        if (!unsure) activity.onOwnChange?.(difference);
         this.onRecorded(difference);
       }
     });

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { dirname, relative, resolve, sep } from 'node:path';
+import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { plural } from '../../../shared/model/text';
 import {
   type CallChanges,
@@ -189,6 +189,7 @@ export class Rewind {
   }
 
   private shown(path: string): string {
-    return relative(this.rootOf(path), path).replaceAll(sep, '/');
+    const root = this.rootOf(path);
+    return relative(basename(root) === '.git' ? dirname(root) : root, path).replaceAll(sep, '/');
   }
 }

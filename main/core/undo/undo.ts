@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Effect } from '../../../shared/model/effect';
 import { failure, messageOf } from '../../../shared/rpc/errors';
+import { isWithin } from '../../os/folders';
 import { Queue } from '../../os/queue';
 import { MAX_TREE_ENTRIES } from '../../os/tree/live-tree';
 import type { Trees } from '../../os/tree/trees';
@@ -8,6 +9,7 @@ import type { UndoStore } from '../../store/undo';
 import type { Caller } from '../caller';
 import type { Events } from '../events';
 import type { Log } from '../log';
+import { outerRepository } from '../outer-repository';
 import { SeenFiles } from '../seen-files';
 import type { Call } from '../tool';
 import type { Workspace } from '../workspace';
@@ -46,6 +48,7 @@ export class Undo {
   private readonly limits: UndoLimits;
   private readonly life = new AbortController();
   private readonly met = new Set<string>();
+  private readonly gitFolders = new Map<string, string>();
   private readonly timers = new Set<NodeJS.Timeout>();
   private started: Promise<void> | undefined;
   private trimmedAt = 0;
@@ -56,7 +59,9 @@ export class Undo {
     this.limits = { ...DEFAULT_LIMITS, ...parts.limits };
     this.chunks = new Chunks(store, join(dataFolder, 'undo'), this.limits);
     const mirror = new Mirror(store, this.chunks, dataFolder);
-    this.recorder = new Recorder(store, mirror, trees, this.life.signal, ({ old }) => this.noteLoss(old?.version));
+    this.recorder = new Recorder(store, mirror, trees, this.limits.briefMs, this.life.signal, ({ old }) =>
+      this.noteLoss(old?.version),
+    );
     this.timers.add(setInterval(() => void this.guard(this.tend()), BACKGROUND_MS).unref());
     // The sooner, the less of the owner's own work is mixed into what the last host was in the middle of.
     if (store.openScopes().length > 0) void this.guard(this.ready());
@@ -149,24 +154,37 @@ export class Undo {
   }
 
   private async begin(caller: Caller, callId: number, reach: Pick<Scope, 'roots' | 'spots'>): Promise<Activity> {
-    const activity = new Activity({ callId, agentId: caller.agentId, ...reach });
+    const { agentId, workspace } = caller;
+    const roots = reach.roots.length > 0 ? [...reach.roots, ...this.outerGitFolder(workspace)] : [];
+    const activity = new Activity({ callId, agentId, workspace: workspace.root, roots, spots: reach.spots });
     // What the agent's own command did to a file that it had read is no news to it.
-    if (reach.roots.length > 0) {
+    if (roots.length > 0) {
       activity.onOwnChange = ({ path, old }) => old && SeenFiles.by(caller).forgetIfSeen(path, parseStamp(old.stamp));
     }
     try {
       await this.ready();
-      for (const root of caller.workspace.homes.filter((home) => !this.met.has(home))) this.store.touchRoot(root);
+      for (const root of workspace.homes.filter((home) => !this.met.has(home))) this.store.touchRoot(root);
       await this.recorder.begin(activity);
     } catch (error) {
       throw failure('undo_failed', `Nothing was done, because no copy could be kept for undo: ${messageOf(error)}`);
     }
-    const huge = reach.roots.find((root) => this.parts.trees.of(root).overflowed);
+    const huge = roots.find((root) => this.parts.trees.of(root).overflowed);
     if (huge) {
       const limit = MAX_TREE_ENTRIES.toLocaleString('en-US');
       this.parts.events.report('undo-size', `${huge} holds over ${limit} files, so commands there cannot be undone.`);
     }
     return activity;
+  }
+
+  /** Commands in a worktree or a subfolder can change its repository's history, and still can once they have broken it. */
+  private outerGitFolder({ root, homes }: Workspace): string[] {
+    const found = outerRepository(root)?.gitFolder;
+    if (found && found !== this.gitFolders.get(root)) {
+      this.gitFolders.set(root, found);
+      this.store.touchRoot(found);
+    }
+    const known = this.gitFolders.get(root);
+    return known && !homes.some((home) => isWithin(home, known)) ? [known] : [];
   }
 
   async end(activity: Activity): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Stats } from 'node:fs';
+import { basename } from 'node:path';
 
 /** What a path holds, in enough detail to put it back. It is stored, and compared, as one string. */
 export interface Version {
@@ -26,7 +27,7 @@ export function repositoryOf(path: string): string | undefined {
 export function cachePosition(path: string, root: string): 'top' | 'inside' | undefined {
   const inner = path.slice(root.length);
   const found = CACHE.exec(inner);
-  if (!found || repositoryOf(inner.slice(0, found.index + 1))) return undefined;
+  if (!found || basename(root) === '.git' || repositoryOf(inner.slice(0, found.index + 1))) return undefined;
   return found[2] ? 'inside' : 'top';
 }
 

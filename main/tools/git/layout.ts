@@ -11,7 +11,7 @@ import type { Git } from './runner';
 export interface Layout {
   /** What git puts before the workspace's paths: empty, unless the workspace is a subfolder. */
   prefix: string;
-  /** The whole repository lies in the workspace, and so can be seen from the sandbox. */
+  /** The whole repository lies in the workspace. */
   contained: boolean;
   /** Where its config is. */
   commonFolder: string;

@@ -23,6 +23,10 @@ async function gitIn(venue: Venue, caller: Caller): Promise<Git> {
   return Git.at(await venue.enter(), caller);
 }
 
+function fitsSandbox({ contained, commonFolder }: Layout, caller: Caller, { sandboxes }: Services): boolean {
+  return contained || sandboxes.showsGitFolder(caller, commonFolder);
+}
+
 async function survey(caller: Caller, { sandboxes }: Services): Promise<{ outside: Venue; git: Git; layout: Layout }> {
   const outside = await sandboxes.venueFor(caller, { sandbox: false, overlay: {} });
   const git = await (await gitIn(outside, caller)).restrained();
@@ -40,9 +44,9 @@ export async function openRepository(
   { files = false, secret = false } = {},
 ): Promise<Repository> {
   const surveyed = await survey(caller, services);
-  const { prefix, contained, commonFolder, pins } = surveyed.layout;
+  const { prefix, commonFolder, pins } = surveyed.layout;
   const venue = await services.sandboxes.venueFor(caller, { overlay: {} });
-  const inside = contained && !secret && isConfined(venue.confinement);
+  const inside = !secret && isConfined(venue.confinement) && fitsSandbox(surveyed.layout, caller, services);
   const git = inside ? (await (await gitIn(venue, caller)).restrained()).with([], pins) : surveyed.git;
   const mayFilter = files && !inside && !(await plainlyHasNoFilters(commonFolder));
   const filters = mayFilter ? (await Config.read(git)).withoutFilters : [];
@@ -62,7 +66,7 @@ export async function planChange(
   const programs = await config.programsFor(verb, git, workspace);
   const usual = await services.sandboxes.venueFor(caller, { overlay: {} });
   // Signing keys are out of the sandbox's sight too.
-  const fits = layout.contained && !secret && !(verb === 'commit' && config.signsCommits);
+  const fits = fitsSandbox(layout, caller, services) && !secret && !(verb === 'commit' && config.signsCommits);
   const venue = fits && usual.confinement === 'writable' ? usual : outside;
   const text = `git ${verb} # runs ${programs.join(', ').replaceAll('\n', ' ')}`;
   const command: Effect = { kind: 'command', text, cwd: workspace.root, parts: null, readOnly: false, env: {} };

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readFileSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isWithin } from '../../os/folders';
+import { isWithin } from '../os/folders';
 
 /** The parts of a workspace's repository that lie outside it. */
 export interface OuterRepository {
@@ -26,8 +27,9 @@ function gitFolderOf(top: string): string | undefined {
 }
 
 /** A repository that holds the whole home folder, as one of dotfiles does, is not the workspace's. */
-export function outerRepository(workspace: string, home: string): OuterRepository | undefined {
-  for (let top = workspace; !isWithin(top, home); top = dirname(top)) {
+export function outerRepository(workspace: string): OuterRepository | undefined {
+  const home = existsSync(homedir()) ? realpathSync.native(homedir()) : homedir();
+  for (let top = workspace; !isWithin(top, home) && top !== dirname(top); top = dirname(top)) {
     if (!existsSync(join(top, '.git'))) continue;
     try {
       const gitFolder = gitFolderOf(top);
