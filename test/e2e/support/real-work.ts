@@ -1,0 +1,20 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from '@playwright/test';
+import { pair } from '../../support/agent';
+import { FIX, PROJECT } from './project';
+
+/** An agent pairs and fixes a bug, using every native part that an installation has to bring. */
+export async function doRealWork({ url, code, workspace, sandboxed = true }) {
+  const agent = await pair(url, { code, agentId: 'fixer' });
+  for (const [path, content] of Object.entries(PROJECT)) await agent.call('fs.write', { path, content });
+  const { matches } = await agent.call('search.grep', { pattern: 'item\\.price' });
+  expect(matches).toMatchObject([{ path: 'src/cart.js', line: 2 }]);
+  await agent.call('fs.edit', FIX);
+
+  const command = 'grep -c quantity src/cart.js > count.txt && cat count.txt';
+  const result = await agent.call('shell.exec', { command });
+  expect(result, result.stderr).toMatchObject({ exitCode: 0, stdout: '1\n', sandboxed });
+  expect(readFileSync(join(workspace, 'count.txt'), 'utf8')).toBe('1\n');
+  return agent;
+}
