@@ -73,6 +73,7 @@ export const netTools: AnyTool[] = [
       };
       // The agent's own server is no host to ask about.
       const ownServer = isLoopbackHost(host) ? sandboxes.serverAt(caller, portOf(url)) : undefined;
+      if (!ownServer) network.refuseOwnerPort(host, portOf(url));
       const shown = url.origin + url.pathname + url.search;
       return {
         summary: `${method} ${shown}`,

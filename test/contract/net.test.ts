@@ -1,27 +1,12 @@
 import { lookup } from 'node:dns/promises';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { text } from 'node:stream/consumers';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { startPaired } from '../support/host';
+import { serve } from '../support/serve';
 
 vi.mock('node:dns/promises', async (original) => {
   const real = await original();
   return { ...real, lookup: vi.fn(real.lookup) };
 });
-
-async function serve(handle) {
-  const requests = [];
-  const server = createServer(async (request, response) => {
-    requests.push({ method: request.method, url: request.url, headers: request.headers, body: await text(request) });
-    handle(response);
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const close = () => server.close().closeAllConnections();
-  onTestFinished(close);
-  const { port } = server.address();
-  return { requests, port, close, url: `http://127.0.0.1:${port}` };
-}
 
 describe('net.http', () => {
   test('asks once for a host, sends JSON and does not follow a redirect', async () => {

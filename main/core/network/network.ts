@@ -1,7 +1,7 @@
 import type { LookupAddress } from 'node:dns';
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
-import { connect } from 'node:net';
+import { connect, isIP } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { NetworkEffect } from '../../../shared/model/effect';
 import { refusal } from '../../../shared/rpc/errors';
@@ -25,15 +25,19 @@ export class Network {
     return () => this.ownerPorts.delete(port);
   }
 
+  /** For a host that plainly is this machine. Call it before asking about one, since no answer could open that port. */
+  refuseOwnerPort(host: string, port: number): void {
+    if (this.ownerPorts.has(port) && (isIP(host) ? isOwnAddress(host) : host === 'localhost'))
+      throw refusal('owner_port', "Gangway's owner port is closed to agents.");
+  }
+
   /**
    * Looks `host` up and judges where it leads. A yes to a name is no yes to this machine or its LAN, so a private
    * address needs its own; with `publicOnly` it is refused. This may wait for the owner.
    */
   async route(caller: Caller, host: string, port: number, { publicOnly = false } = {}): Promise<Dial> {
     const found = await lookup(host, { all: true });
-    if (this.ownerPorts.has(port) && found.some(({ address }) => isOwnAddress(address))) {
-      throw refusal('owner_port', "Gangway's owner port is closed to agents.");
-    }
+    for (const { address } of found) this.refuseOwnerPort(address, port);
     const open = found.filter(
       ({ address }) => !isPrivateAddress(address) || (!publicOnly && namesItsAddress(host, address)),
     );

@@ -6,7 +6,7 @@ const SIGNS: [RegExp, string][] = [
     'Only the workspace can be changed, less its secret files and what runs later outside (.git/config, hooks, .envrc).',
   ],
   [
-    /network is unreachable|ENETUNREACH|could not resolve|name resolution|EAI_AGAIN|ENOTFOUND|ECONNREFUSED|connection refused/i,
+    /network is unreachable|ENETUNREACH|could not resolve|name resolution|EAI_AGAIN|ENOTFOUND|ECONNREFUSED|connection refused|failed to connect/i,
     'The only network there is the HTTP proxy in $HTTPS_PROXY, so ssh and direct connections fail.',
   ],
   [

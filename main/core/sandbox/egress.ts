@@ -41,6 +41,7 @@ export class Egress {
     const caller = this.caller();
     const address = `${host}:${port}`;
     try {
+      this.parts.network.refuseOwnerPort(host, port);
       const effects = [{ kind: 'network', host } as const];
       const request = { method: 'sandbox.connect', summary: `Connect to ${address} from a command`, effects };
       await this.remembered(this.hosts, host, () => permit(this.parts, caller, request));
