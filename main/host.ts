@@ -18,6 +18,7 @@ import { Environments } from './core/environment';
 import { Events } from './core/events';
 import { LocalAgents } from './core/local-agents';
 import { Log } from './core/log';
+import { McpServers } from './core/mcp/servers';
 import { Network } from './core/network/network';
 import { Notices, type Notifier } from './core/notices';
 import { PairingCode } from './core/pairing-code';
@@ -46,6 +47,7 @@ import { claimDataFolder } from './store/data-folder';
 import { Database } from './store/database';
 import { LocalAppStore } from './store/local-apps';
 import { LogStore } from './store/log';
+import { McpServerStore } from './store/mcp-servers';
 import { OAuthStore } from './store/oauth';
 import { UndoStore } from './store/undo';
 import { TOOLS } from './tools';
@@ -174,12 +176,15 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
 
   const conversationStore = new ConversationStore(database);
   const localAgents = new LocalAgents(agentContext, conversationStore, launcher);
+  const mcpServers = new McpServers(new McpServerStore(database), services, life.signal);
+  onClose(() => mcpServers.close());
   const agentServices: AgentServices = {
     ...services,
     gate: pipeline,
     localAgents,
     conversationStore,
     keys: new Keys(dataFolder, options.keyRing ?? systemKeyRing(), environments, secrets),
+    mcpServers,
     runners: RUNNERS,
   };
   const conversations = new Conversations(agentServices, dataFolder, options.mode);

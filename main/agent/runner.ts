@@ -1,7 +1,10 @@
 import type { z } from 'zod';
 import type { RunnerSummary, TurnEvent, TurnResult } from '../../shared/model/conversation';
+import type { McpServer } from '../../shared/model/mcp';
 import type { CallerSource } from '../core/caller';
 import type { LocalAgents, LocalRights } from '../core/local-agents';
+import type { RemoteMcpServer } from '../core/mcp/connection';
+import type { McpServers } from '../core/mcp/servers';
 import { type Gate, Pipeline } from '../core/pipeline';
 import type { ConversationStore } from '../store/conversations';
 import type { AnyTool, Services } from '../tools/services';
@@ -13,12 +16,20 @@ export interface AgentServices extends Services {
   localAgents: LocalAgents;
   conversationStore: ConversationStore;
   keys: Keys;
+  mcpServers: McpServers;
   runners: readonly RunnerEntry[];
 }
 
-export type McpServerSpec =
-  | { command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
-  | { url: string; headers?: Record<string, string> };
+export type McpStatus =
+  { state: 'connecting' } | { state: 'connected'; tools: number } | { state: 'error'; error: string };
+
+/** A server for one turn. Its tools have unknown effects, which the rule `{kind: 'tool', name: 'SERVER/*'}` allows. */
+export type McpServerSpec = (McpServer | RemoteMcpServer) & {
+  /** Whoever names it vouches that its tools change nothing, so they need no permission. */
+  harmless?: boolean;
+  /** Hears of its connecting, and of each request that fails. */
+  onStatus?(status: McpStatus): void;
+};
 
 export interface ModelSettings {
   /** As `provider/model` for the built-in agent, and as its own program spells it for another runner. */

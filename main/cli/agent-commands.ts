@@ -1,33 +1,45 @@
 import type { Command } from 'commander';
+import { actionsOf } from './actions';
 import { filled } from './flags';
 import { addRunFlags } from './run/flags';
 
-const auth = (): Promise<typeof import('./commands/auth')> => import('./commands/auth');
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-/** The commands of the built-in agent. Each one's code is read only when it is given. */
+function addAuth(auth: Command): void {
+  const action = actionsOf(() => import('./commands/auth'));
+  auth
+    .command('login [provider]')
+    .description('save a key, typed unseen or piped in')
+    .option('-m, --model <name>', 'also make this the default model', filled)
+    .action(action('login'));
+  auth.command('logout [provider]').description('remove a saved key').action(action('logout'));
+  auth.command('list').description('say where each key comes from').action(action('list'));
+  auth.command('status').description('say whether the default model has what it needs').action(action('status'));
+}
+
+export function addMcpServerCommands(mcp: Command): void {
+  const action = actionsOf(() => import('./commands/mcp-servers'));
+  mcp
+    .command('add [name] [command...]')
+    .description("give the built-in agent an MCP server's tools; put -- before a command that has these flags too")
+    .option('--url <url>', "a remote server's address", filled)
+    .option('--header <"Name: value">', 'to send to it; may be repeated', repeated)
+    .option('--env <NAME=value>', 'a variable for a local server; may be repeated', repeated)
+    .option('--cwd <dir>', 'where a local server starts (default: your home folder)', filled)
+    .allowUnknownOption()
+    .action(action('add'));
+  mcp
+    .command('list')
+    .description('list the servers that have been added')
+    .option('--check', 'connect to each, and take its list of tools again')
+    .option('--json', 'as JSON')
+    .action(action('list'));
+  mcp.command('remove <name>').description('remove one, with its saved rules').action(action('remove'));
+}
+
 export function addAgentCommands(program: Command): void {
   addRunFlags(program.command('run'))
     .description('have the built-in coding agent do a task in this folder')
-    .action(async (words, flags) => (await import('./commands/run')).run(words, flags));
-
-  const keys = program.command('auth').description('keep the keys of model providers');
-  keys
-    .command('login')
-    .description('save a key, typed unseen or piped in')
-    .argument('[provider]')
-    .option('-m, --model <name>', 'also make this the default model', filled)
-    .action(async (provider, flags) => (await auth()).login(provider, flags));
-  keys
-    .command('logout')
-    .description('remove a saved key')
-    .argument('[provider]')
-    .action(async (provider) => (await auth()).logout(provider));
-  keys
-    .command('list')
-    .description('say where the key of each provider comes from')
-    .action(async () => (await auth()).list());
-  keys
-    .command('status')
-    .description('say whether the default model has what it needs')
-    .action(async () => (await auth()).status());
+    .action(actionsOf(() => import('./commands/run'))('run'));
+  addAuth(program.command('auth').description('keep the keys of model providers and search services'));
 }

@@ -59,3 +59,9 @@ export async function attachOrStart(options: HostOptions = {}): Promise<Attachme
     return attach(winner);
   }
 }
+
+/** Runs `work` against the running host, or against one that lasts only as long. */
+export async function withOwner(work: (owner: OwnerClient) => Promise<void>): Promise<void> {
+  const { owner, close } = await attachOrStart();
+  await work(owner).finally(close);
+}

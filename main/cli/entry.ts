@@ -3,7 +3,7 @@ import { Command } from 'commander';
 import { makeVisible } from '../../shared/model/text';
 import { VERSION } from '../../shared/version';
 import { toRpcError } from '../os/errno';
-import { addAgentCommands } from './agent-commands';
+import { addAgentCommands, addMcpServerCommands } from './agent-commands';
 import { addStartFlags } from './flags';
 import { addPermissionCommands } from './permission-commands';
 
@@ -55,11 +55,12 @@ program
   .option('-y, --yes', 'do not ask')
   .option('--name <name>', 'what to call another app')
   .action(lazy(() => import('./commands/connect')));
-program
+const mcp = program
   .command('mcp')
   .description('speak MCP on standard input and output, for an app that starts it')
   .option('--name <name>', 'the agent that this app is')
   .action(lazy(() => import('./commands/mcp')));
+addMcpServerCommands(mcp);
 program
   .command('log')
   .description('list the latest calls by agents')

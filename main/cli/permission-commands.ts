@@ -1,14 +1,6 @@
 import { Argument, type Command } from 'commander';
 import { MODES } from '../../shared/model/mode';
-
-type Actions<Module> = (name: keyof Module) => (...args: unknown[]) => Promise<void>;
-
-/** A file's exports as actions, each of which takes commander's arguments. The file is read when one is run. */
-function actionsOf<Module>(load: () => Promise<Module>): Actions<Module> {
-  return (name) =>
-    async (...args) =>
-      ((await load())[name] as (...args: unknown[]) => Promise<void>)(...args);
-}
+import { actionsOf } from './actions';
 
 const RULE_FORMS = `
 Rules:
@@ -19,6 +11,7 @@ Rules:
   Registries                 the usual package registries
   'Read(.env)'               a secret file
   'Write(.envrc)'            a file that other programs run
+  'Tool(github/get_issue)'   a tool of an MCP server, or with github/* all of them
   'Clipboard(read)'          or Clipboard(write)`;
 
 function addRules(rules: Command): void {

@@ -29,6 +29,7 @@ export class Events {
     threads: {},
     conversations: {},
     ownRules: [],
+    mcpServers: [],
     approvals: [],
     questions: [],
     logRevision: 0,

@@ -61,6 +61,8 @@ export function rulesFor(effects: Effect[]): Rule[] {
 export function isCovered(effect: Effect, rules: readonly Rule[]): boolean {
   if (effect.kind === 'command') return commandIsCovered(effect, rulesReaching(effect, rules));
   if (effect.kind === 'network') return rules.some((rule) => opensHost(rule, effect.host));
+  if (effect.kind === 'unknown' && includesRule(rules, { kind: 'tool', name: effect.name.replace(/\/.*/s, '/*') }))
+    return true;
   const [needed] = rulesForEffect(effect);
   return needed !== undefined && includesRule(rules, needed);
 }

@@ -6,7 +6,7 @@ import { canonicalHost } from './network/address';
 import type { Workspace } from './workspace';
 
 const FORMS =
-  'write one of Bash(npm test:*), Unsandboxed(git push:*), Host(example.com), Registries, Read(.env), Write(.envrc), Clipboard(read)';
+  'write one of Bash(npm test:*), Unsandboxed(git push:*), Host(example.com), Registries, Read(.env), Write(.envrc), Tool(server/tool), Clipboard(read)';
 
 function hostIn(text: string): string | undefined {
   const wildcard = text.startsWith('*.') ? '*.' : '';
@@ -41,6 +41,10 @@ export async function parseTypedRule(typed: string, workspace: Workspace): Promi
       if (text.includes('*') || (await statIfPresent(path))?.isDirectory()) throw problem('name one file');
       return { kind, path };
     }
+    case 'tool':
+      if (!/^[\w-]+\/(\*|[^\s*]+)$/.test(text))
+        throw problem('write Tool(server/tool), or Tool(server/*) for them all');
+      return { kind, name: text };
     case 'clipboard': {
       const action = text.toLowerCase();
       if (action !== 'read' && action !== 'write') throw problem('write Clipboard(read) or Clipboard(write)');

@@ -1,5 +1,6 @@
 import { CONVERSATION_TABLES } from './conversations';
 import { LOCAL_APP_TABLES } from './local-apps';
+import { MCP_SERVER_TABLES } from './mcp-servers';
 import { OAUTH_TABLES } from './oauth';
 import { UNDO_TABLES } from './undo';
 
@@ -63,6 +64,7 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX log_running ON log (id) WHERE status = 'running';
   ${CONVERSATION_TABLES}
+  ${MCP_SERVER_TABLES}
   ${OAUTH_TABLES}
   ${LOCAL_APP_TABLES}
   ${UNDO_TABLES}

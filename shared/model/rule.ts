@@ -16,6 +16,7 @@ export type Rule =
   /** One that starts with `*.` stands for every host below the rest. */
   | { kind: 'host'; host: string }
   | { kind: 'registries' }
+  /** As `server/tool` for an MCP server's, where `server/*` stands for them all. */
   | { kind: 'tool'; name: string }
   | { kind: 'delegate'; to: string }
   | { kind: 'clipboard'; action: 'read' | 'write' };

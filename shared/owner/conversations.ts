@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Conversation, RunnerSummary, TurnEvent, TurnResult } from '../model/conversation';
+import { mcpNameSchema, mcpServerSchema, type McpServerSummary } from '../model/mcp';
 import { MODES } from '../model/mode';
 import { type KeyStatus, PROVIDER_IDS } from '../model/provider';
 import { baseUrlSchema } from '../model/settings';
@@ -56,6 +57,11 @@ export const conversationApi = {
   'turns.next': method<{ events: TurnEvent[]; result: TurnResult | null }>()(none),
   /** Waits until every client that follows a turn has its result. */
   'turns.allTaken': method()(none),
+
+  'mcp.add': method<McpServerSummary>()(z.object({ name: mcpNameSchema, server: mcpServerSchema })),
+  /** Connects afresh, and takes its list of tools again. */
+  'mcp.check': method<McpServerSummary>()(z.object({ name: mcpNameSchema })),
+  'mcp.remove': method()(z.object({ name: mcpNameSchema })),
 
   'keys.list': method<KeyStatus[]>()(none),
   'keys.save': method<{ savedIn: string }>()(z.object({ provider, key })),

@@ -2,6 +2,7 @@ import type { Agent } from '../model/agent';
 import type { Approval } from '../model/approval';
 import type { ChatEntry, QuestionBody, Thread } from '../model/chat';
 import type { Conversation } from '../model/conversation';
+import type { McpServerSummary } from '../model/mcp';
 import type { Mode } from '../model/mode';
 import type { SavedRule } from '../model/rule';
 import type { PairingState, SandboxState, ServerState } from '../model/server';
@@ -31,6 +32,7 @@ export interface OwnerState {
   conversations: Record<string, Conversation>;
   /** What the agents that run inside Gangway may do without asking. */
   ownRules: SavedRule[];
+  mcpServers: McpServerSummary[];
   approvals: Approval[];
   questions: ChatEntry<QuestionBody>[];
   /** Rises whenever the log has changed. */

@@ -17,10 +17,12 @@ export async function startConversation(steps, { model: name = 'local/scripted',
   await owner.call('settings.update', { model: name, baseUrls: { [provider]: model.baseUrl(provider) } });
   if (provider !== 'local') await owner.call('keys.save', { provider, key: 'sk-Test-0123456789abcdef' });
   const { id } = await owner.call('conversations.create');
+  return { ...started, model, ...drive(owner, id) };
+}
 
+/** The owner's side of a conversation, which may be one from before a restart. */
+export function drive(owner, id) {
   return {
-    ...started,
-    model,
     id,
     /** Does a turn, and gives its result with its `events` and its finished tool `cards`. */
     async turn(prompt, turnOptions) {

@@ -1,5 +1,3 @@
-import { createInterface } from 'node:readline/promises';
-import { Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import {
   keyIn,
@@ -12,25 +10,9 @@ import {
 } from '../../../shared/model/provider';
 import type { OwnerClient } from '../../../shared/owner/client';
 import { failure } from '../../../shared/rpc/errors';
-import { attachOrStart } from '../attach';
+import { ask } from '../ask';
+import { withOwner } from '../attach';
 import { print, table } from '../output';
-
-async function withOwner(work: (owner: OwnerClient) => Promise<void>): Promise<void> {
-  const { owner, close } = await attachOrStart();
-  await work(owner).finally(close);
-}
-
-async function ask(question: string, hidden = false): Promise<string> {
-  const output = hidden ? new Writable({ write: (_, __, done) => done() }) : process.stderr;
-  const input = createInterface({ input: process.stdin, output, terminal: true, historySize: 0 });
-  if (hidden) process.stderr.write(question);
-  const closed = new Promise<null>((resolve) => input.once('close', () => resolve(null)));
-  const answer = await Promise.race([input.question(question).catch(() => null), closed]);
-  input.close();
-  if (hidden) process.stderr.write('\n');
-  if (answer === null) throw failure('cancelled', 'Nothing was changed.');
-  return answer;
-}
 
 async function providerFrom(named: string | undefined): Promise<ProviderId> {
   const choices = PROVIDER_IDS.join(', ');

@@ -15,7 +15,7 @@ function namesItsPath(effect: Effect): effect is WriteEffect {
 }
 
 export function changesFiles(effect: Effect): boolean {
-  return effect.kind === 'write' || (effect.kind === 'command' && !effect.readOnly);
+  return effect.kind === 'write' || effect.kind === 'unknown' || (effect.kind === 'command' && !effect.readOnly);
 }
 
 function homeOf(path: string, { homes }: Workspace): string {

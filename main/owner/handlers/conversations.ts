@@ -40,6 +40,15 @@ export const conversationHandlers = {
   'turns.next': (_, { followedTurns }, gone) => followedTurns.next(gone),
   'turns.allTaken': (_, { followedTurns }) => followedTurns.allTaken(),
 
+  'mcp.add': ({ name, server }, { mcpServers }) => mcpServers.add(name, server),
+  'mcp.check': ({ name }, { mcpServers }) => mcpServers.check(name),
+  async 'mcp.remove'({ name }, { mcpServers, localAgents, events }) {
+    const prefix = `${await mcpServers.remove(name)}/`;
+    // Another server that takes its name must not inherit what it was allowed.
+    for (const { id, rule } of events.state.ownRules)
+      if (rule.kind === 'tool' && rule.name.startsWith(prefix)) localAgents.removeRule(id);
+  },
+
   'keys.list': (_, { keys }) => keys.statuses(),
   'keys.save': async ({ provider, key }, { keys }) => ({ savedIn: await keys.save(provider, key) }),
   'keys.remove': ({ provider }, { keys }) => keys.remove(provider),

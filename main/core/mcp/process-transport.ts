@@ -1,0 +1,82 @@
+import { randomUUID } from 'node:crypto';
+import { stripVTControlCharacters } from 'node:util';
+import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
+import { oneLine } from '../../../shared/model/text';
+import { messageOf } from '../../../shared/rpc/errors';
+import type { Child, Launcher } from '../../os/launcher';
+import { waitFor } from '../../os/run';
+import type { Environment } from '../../os/spawner/protocol';
+
+interface Program {
+  file: string;
+  args: string[];
+  cwd: string;
+  env: Environment;
+}
+
+const KEPT_STDERR = 4000;
+// Time for a server to close what it has open, such as a browser, once its input has ended.
+const GRACE_MS = 1000;
+
+/** A server on standard input and output. The SDK's own would leave it running if Gangway were killed. */
+export class ProcessTransport implements Transport {
+  onclose?: () => void;
+  onerror?: (error: Error) => void;
+  onmessage?: Transport['onmessage'];
+  /** Why it ended, once it has. */
+  ending: string | undefined;
+  private child: Child | undefined;
+  private readonly owner = randomUUID();
+  private readonly lines = new ReadBuffer();
+  private complaints = '';
+
+  constructor(
+    private readonly launcher: Launcher,
+    private readonly program: Program,
+  ) {}
+
+  async start(): Promise<void> {
+    this.child = this.launcher.start({ ...this.program, owner: this.owner, openInput: true }, (stream, chunk) => {
+      if (stream === 'stdout') this.read(chunk);
+      else this.complaints = (this.complaints + chunk.toString()).slice(-KEPT_STDERR);
+    });
+    void this.child.exited
+      .then(({ exitCode, signal }) => {
+        const lastWords = oneLine(stripVTControlCharacters(this.complaints).trim().slice(-500), 500);
+        return `It ended (${signal ?? `exit code ${exitCode}`})${lastWords ? `: ${lastWords}` : '.'}`;
+      }, messageOf)
+      .then((ending) => {
+        this.ending ??= ending;
+        this.launcher.stopAll(this.owner);
+        this.onclose?.();
+      });
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.child?.write(serializeMessage(message));
+  }
+
+  async close(): Promise<void> {
+    this.child?.endInput();
+    if (this.child) await waitFor(this.child, { timeoutMs: GRACE_MS }).catch(() => {});
+  }
+
+  private read(chunk: Buffer): void {
+    try {
+      this.lines.append(chunk);
+    } catch (error) {
+      this.ending ??= `It sent too long a message: ${messageOf(error)}`;
+      return this.child?.stop();
+    }
+    for (;;) {
+      try {
+        const message = this.lines.readMessage();
+        if (!message) return;
+        this.onmessage?.(message);
+      } catch (error) {
+        // Many servers log to standard output as well.
+        this.onerror?.(error as Error);
+      }
+    }
+  }
+}
