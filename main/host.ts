@@ -9,7 +9,7 @@ import { Conversations } from './agent/conversations';
 import { FollowedTurns } from './agent/followed-turns';
 import { Keys } from './agent/models/keys';
 import type { AgentServices } from './agent/runner';
-import { RUNNERS } from './agent/runners';
+import { runnersFor } from './agent/runners';
 import { Agents } from './core/agents';
 import { Approvals } from './core/approvals';
 import { Chat } from './core/chat';
@@ -165,6 +165,8 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
     chat: new Chat(new ChatStore(database), events, notices),
     environments,
     sandboxes,
+    delegate: async (caller, request) =>
+      (await import('./agent/runners/delegation')).delegateFor(caller, request, agentServices),
   };
   const pipeline = new Pipeline(TOOLS, services);
   onClose(() => {
@@ -185,9 +187,10 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
     conversationStore,
     keys: new Keys(dataFolder, options.keyRing ?? systemKeyRing(), environments, secrets),
     mcpServers,
-    runners: RUNNERS,
+    runners: () => runnersFor(events.state.settings),
+    openConversation: (choices) => void conversations.create(choices),
   };
-  const conversations = new Conversations(agentServices, dataFolder, options.mode);
+  const conversations: Conversations = new Conversations(agentServices, dataFolder, options.mode);
   onClose(() => conversations.close());
 
   const { lan, port } = events.state.settings;

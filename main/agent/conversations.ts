@@ -161,7 +161,7 @@ export class Conversations {
   }
 
   private runnerNamed(name: string): RunnerEntry {
-    const { runners } = this.services;
+    const runners = this.services.runners();
     const entry = runners.find((runner) => runner.name === name);
     if (!entry) throw invalidParam('runner', `must be one of ${runners.map((runner) => runner.name).join(', ')}`);
     return entry;
@@ -279,7 +279,7 @@ export class Conversations {
 
   private rightsOf({ id, runner, workspace, mode, turn }: StoredConversation, options: TurnOptions): LocalRights {
     const { unattended, allowShell, allowWrite, standingShell, rules } = options;
-    const name = this.services.runners.find((entry) => entry.name === runner)?.title ?? runner;
+    const name = this.services.runners().find((entry) => entry.name === runner)?.title ?? runner;
     return {
       label: options.label ?? `${name}: ${oneLine(this.titleOf(id), 30)}`,
       workspace: options.workspace ?? workspace,

@@ -17,7 +17,10 @@ export interface AgentServices extends Services {
   conversationStore: ConversationStore;
   keys: Keys;
   mcpServers: McpServers;
-  runners: readonly RunnerEntry[];
+  /** The owner can add to them at any time. */
+  runners(): readonly RunnerEntry[];
+  /** Adds a conversation to Chat. */
+  openConversation(choices: { runner: string; workspace: string }): void;
 }
 
 export type McpStatus =
@@ -56,6 +59,12 @@ export interface TurnOptions extends ModelSettings, Partial<LocalRights> {
   firstCalls?: readonly { name: string; params?: unknown }[];
   /** Have the model score the result, at the cost of two more requests. */
   evaluate?: boolean;
+  /** The path of Claude Code or Codex, in place of the one that would be found. */
+  executable?: string;
+  /** A profile in Codex's own settings. */
+  profile?: string;
+  /** Claude Code or Codex keeps no session, so the next turn begins afresh. */
+  ephemeral?: boolean;
   /** Stops the turn. */
   signal?: AbortSignal;
   onEvent?(event: TurnEvent): void;

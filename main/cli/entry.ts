@@ -77,6 +77,14 @@ program
   .option('--keep', 'leave files that may hold your own later work')
   .option('--force', 'overwrite them')
   .action(lazy(() => import('./commands/undo')));
+program
+  .command('runners')
+  .description('list the agents that can do a conversation, or add one that speaks ACP')
+  .argument('[action]', 'list, add or remove', 'list')
+  .argument('[name]', 'what to call it')
+  .argument('[command...]', 'how to start it, after --')
+  .addHelpText('after', '\nExample:\n  gangway runners add gemini -- gemini --acp')
+  .action(lazy(() => import('./commands/runners')));
 addPermissionCommands(program);
 addAgentCommands(program);
 program

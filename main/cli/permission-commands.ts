@@ -12,6 +12,7 @@ Rules:
   'Read(.env)'               a secret file
   'Write(.envrc)'            a file that other programs run
   'Tool(github/get_issue)'   a tool of an MCP server, or with github/* all of them
+  'Delegate(codex)'          hand tasks to Codex, or Delegate(claude)
   'Clipboard(read)'          or Clipboard(write)`;
 
 function addRules(rules: Command): void {

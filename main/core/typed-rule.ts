@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import { DELEGATES } from '../../shared/model/delegation';
 import type { Rule } from '../../shared/model/rule';
 import { statIfPresent } from '../os/change-files';
 import { badRule, parseOwnerRule } from './command/owner-rule';
@@ -6,7 +7,7 @@ import { canonicalHost } from './network/address';
 import type { Workspace } from './workspace';
 
 const FORMS =
-  'write one of Bash(npm test:*), Unsandboxed(git push:*), Host(example.com), Registries, Read(.env), Write(.envrc), Tool(server/tool), Clipboard(read)';
+  'write one of Bash(npm test:*), Unsandboxed(git push:*), Host(example.com), Registries, Read(.env), Write(.envrc), Tool(server/tool), Clipboard(read), Delegate(codex)';
 
 function hostIn(text: string): string | undefined {
   const wildcard = text.startsWith('*.') ? '*.' : '';
@@ -49,6 +50,11 @@ export async function parseTypedRule(typed: string, workspace: Workspace): Promi
       const action = text.toLowerCase();
       if (action !== 'read' && action !== 'write') throw problem('write Clipboard(read) or Clipboard(write)');
       return { kind, action };
+    }
+    case 'delegate': {
+      const to = Object.entries(DELEGATES).find(([runner]) => runner === text.toLowerCase())?.[1];
+      if (!to) throw problem('write Delegate(claude) or Delegate(codex)');
+      return { kind, to };
     }
     default:
       throw problem(FORMS);

@@ -18,11 +18,12 @@ export interface Place {
 
 /** The one path guard: an agent's folders, and where any path lies in relation to them. */
 export class Workspace {
-  /** All three are real paths. */
+  /** All are real paths. Relative ones that an agent names start at `cwd`. */
   constructor(
     readonly root: string,
     readonly folders: readonly string[],
     readonly dataFolder: string,
+    readonly cwd: string = root,
   ) {}
 
   /** The root and the other folders. */
@@ -31,7 +32,7 @@ export class Workspace {
   }
 
   /** Without `follow`, a link at the end of the path stands for itself, as it does to `rm` and `mv`. */
-  async locate(named: string, { follow = true, from = this.root } = {}): Promise<Place> {
+  async locate(named: string, { follow = true, from = this.cwd } = {}): Promise<Place> {
     const spelled = resolve(from, expandHome(named));
     let place: Place;
     try {

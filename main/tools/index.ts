@@ -1,6 +1,7 @@
 import { agentTools } from './agent';
 import { clipTools } from './clip';
 import { cryptoTools } from './crypto';
+import { delegateTool } from './delegate';
 import { envTools } from './env';
 import { fsTools } from './fs';
 import { gitTools } from './git';
@@ -16,6 +17,7 @@ import { timeTools } from './time';
 /** The tool table. */
 export const TOOLS: readonly AnyTool[] = [
   ...agentTools,
+  delegateTool,
   ...sysTools,
   ...shellTools,
   ...fsTools,

@@ -1,5 +1,7 @@
 import type { z } from 'zod';
+import type { Delegation, DelegationRequest } from '../../shared/model/delegation';
 import type { Agents } from '../core/agents';
+import type { Caller } from '../core/caller';
 import type { Chat } from '../core/chat';
 import type { Environments } from '../core/environment';
 import type { Network } from '../core/network/network';
@@ -24,6 +26,8 @@ export interface Services extends PipelineParts {
   clipboard: Clipboard;
   environments: Environments;
   sandboxes: Sandboxes;
+  /** Has another vendor's agent do a task with the caller's rights. */
+  delegate(caller: Caller, request: DelegationRequest): Promise<Delegation>;
 }
 
 export type AnyTool = Tool<Services>;

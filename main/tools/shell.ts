@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { isConfined } from '../../shared/model/effect';
 import { commandEffects } from '../core/command/effects';
 import { run } from '../os/run';
+import { refuseRunnerLaunch } from './delegate';
 import { path, sandbox, systemText, timeoutMs, variableName } from './params';
 import { type AnyTool, defineTool } from './services';
 
@@ -39,6 +40,7 @@ export const shellTools: AnyTool[] = [
     }),
     async plan(params, caller, { sandboxes }) {
       const { command, timeoutMs } = params;
+      await refuseRunnerLaunch(command);
       const stdin = params.stdin || undefined;
       const cwd = await caller.workspace.locate(params.cwd ?? '.');
       const overlay = { ...caller.env, ...params.env };

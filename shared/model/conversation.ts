@@ -80,6 +80,8 @@ export interface ToolCard {
   via?: string;
   input: unknown;
   status: 'running' | 'completed' | 'error';
+  /** It failed for want of permission. */
+  refused?: boolean;
   /** The result, or the error. */
   output?: string;
   diff?: string;

@@ -6,6 +6,10 @@ export const baseUrlSchema = z
   .trim()
   .pipe(z.url({ protocol: /^https?$/, error: 'an address starts with http:// or https://' }));
 
+function isFreeRunnerName(name: string): boolean {
+  return /^(?!(builtin|claude|codex)$)[a-z\d][a-z\d-]{0,39}$/.test(name);
+}
+
 export const settingsSchema = z.object({
   port: z.int().min(0).max(65_535),
   lan: z.boolean(),
@@ -22,6 +26,13 @@ export const settingsSchema = z.object({
   model: z.string().trim().min(1).max(200).nullable(),
   /** In place of a provider's usual address. */
   baseUrls: z.partialRecord(z.enum(PROVIDER_IDS), baseUrlSchema),
+  /** Agents that speak the Agent Client Protocol: from each one's name as a runner to its command line. */
+  acpAgents: z
+    .record(z.string(), z.string().trim().min(1).max(4000))
+    .refine(
+      (agents) => Object.keys(agents).every(isFreeRunnerName),
+      'a name is up to 40 of a-z, 0-9 and -, and not builtin, claude or codex',
+    ),
   theme: z.enum(['system', 'light', 'dark']),
 });
 
@@ -38,5 +49,6 @@ export const DEFAULT_SETTINGS: Settings = {
   passEnv: [],
   model: null,
   baseUrls: {},
+  acpAgents: {},
   theme: 'system',
 };

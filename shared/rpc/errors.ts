@@ -44,6 +44,11 @@ export function refusal(reason: string, message: string): RpcError {
   return new RpcError(ErrorCode.refused, reason, message);
 }
 
+/** Whether permission was what stopped a call. */
+export function isRefusal(error: unknown): boolean {
+  return error instanceof RpcError && (error.code === ErrorCode.refused || error.code === ErrorCode.capabilityDisabled);
+}
+
 export function invalidParam(name: string, problem: string): RpcError {
   return new RpcError(ErrorCode.invalidParams, 'invalid_params', `Invalid params: ${name}: ${problem}`);
 }

@@ -9,6 +9,18 @@ export async function scripted(steps) {
   return model;
 }
 
+/** Does a turn, and gives its result with its `events` and its finished tool `cards`. */
+export async function doTurn(owner, id, prompt, options) {
+  await owner.call('turns.start', { id, prompt, ...options });
+  const events = [];
+  for (;;) {
+    const { events: more, result } = await owner.call('turns.next');
+    events.push(...more);
+    const cards = events.flatMap(({ card }) => (card && card.status !== 'running' ? [card] : []));
+    if (result) return { ...result, events, cards };
+  }
+}
+
 /** A host with one conversation on a scripted model. Other options go to `startHost`. */
 export async function startConversation(steps, { model: name = 'local/scripted', ...options } = {}) {
   const [model, started] = await Promise.all([scripted(steps), startHost({ sandbox: false, shell: true, ...options })]);
@@ -24,17 +36,7 @@ export async function startConversation(steps, { model: name = 'local/scripted',
 export function drive(owner, id) {
   return {
     id,
-    /** Does a turn, and gives its result with its `events` and its finished tool `cards`. */
-    async turn(prompt, turnOptions) {
-      await owner.call('turns.start', { id, prompt, ...turnOptions });
-      const events = [];
-      for (;;) {
-        const { events: more, result } = await owner.call('turns.next');
-        events.push(...more);
-        const cards = events.flatMap(({ card }) => (card && card.status !== 'running' ? [card] : []));
-        if (result) return { ...result, events, cards };
-      }
-    },
+    turn: (prompt, turnOptions) => doTurn(owner, id, prompt, turnOptions),
     /** What Chat shows, oldest first. */
     chat: async () => (await owner.call('chat.history', { threadId: id })).map(({ body }) => body).toReversed(),
   };

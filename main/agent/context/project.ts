@@ -42,12 +42,16 @@ async function projectFiles(workspace: Workspace): Promise<string[]> {
     .map(({ path, text }) => `<file path="${relative(root, path)}">\n${text}\n</file>`);
 }
 
+export async function projectInstructions(workspace: Workspace): Promise<string[]> {
+  const files = await projectFiles(workspace);
+  return files.length > 0 ? ["The project's own instructions, to be followed, and its overview:", ...files] : [];
+}
+
 /** Holds nothing that changes from turn to turn, so that providers can cache it. */
 export async function systemPrompt({ options, caller, services }: Turn): Promise<string> {
   const { workspace } = caller();
   const parts = [options.system ?? `${ROLE}\n\nThe workspace is ${workspace.root}, on ${process.platform}.`];
-  const files = options.system === undefined ? await projectFiles(workspace) : [];
-  if (files.length > 0) parts.push("The project's own instructions, to be followed, and its overview:", ...files);
+  if (options.system === undefined) parts.push(...(await projectInstructions(workspace)));
   return services.secrets.maskText([...parts, options.appendSystem].filter(Boolean).join('\n\n'));
 }
 

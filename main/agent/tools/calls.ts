@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ToolCard } from '../../../shared/model/conversation';
 import { clip } from '../../../shared/model/text';
-import { failure, messageOf } from '../../../shared/rpc/errors';
+import { failure, isRefusal, messageOf } from '../../../shared/rpc/errors';
 import { parseParams } from '../../../shared/rpc/params';
 import { MAX_PAGE_CHARS } from '../../tools/model/pages';
 import type { AgentTool, ToolOutput, Turn } from '../runner';
@@ -52,6 +52,7 @@ async function perform(tools: readonly AgentTool[], call: ToolCall, turn: Turn):
   } catch (error) {
     output = { text: messageOf(error) };
     failed = true;
+    if (isRefusal(error)) card.refused = true;
   }
   const masked = turn.services.secrets.maskText(output.text) || '[Nothing]';
   const text = masked.length > MAX_RESULT_CHARS ? toolboxOf(turn).bound(masked) : masked;

@@ -1,5 +1,6 @@
 import { skillTools } from '../context/skills';
 import type { AgentTool, ToolSource, Turn } from '../runner';
+import { delegationTools } from '../runners/delegation';
 import { savedServerTools, turnServerTools } from './mcp';
 import { batchTool, taskTool, todoTool } from './planning';
 import { tableTools } from './views';
@@ -8,6 +9,7 @@ import { tableTools } from './views';
 const SOURCES: readonly ToolSource[] = [
   tableTools,
   skillTools,
+  delegationTools,
   ({ subtask }) => (subtask ? [] : [todoTool, taskTool]),
   turnServerTools,
   savedServerTools,

@@ -27,7 +27,10 @@ export const taskTool: AgentTool = agentTool({
   input: z.object({ description: z.string().describe('A few words, for the user.'), prompt: z.string().min(1) }),
   title: ({ description }) => description,
   async run({ description, prompt }, turn) {
-    const runner = await turn.services.runners.find(({ name }) => name === BUILTIN_RUNNER)?.load();
+    const runner = await turn.services
+      .runners()
+      .find(({ name }) => name === BUILTIN_RUNNER)
+      ?.load();
     const prefix = newId('call');
     const relay = (event: TurnEvent): void => {
       if (event.type === 'tool') {

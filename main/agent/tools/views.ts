@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { failure } from '../../../shared/rpc/errors';
+import { failure, isRefusal, refusal } from '../../../shared/rpc/errors';
 import type { ModelTools, Toolbox } from '../../core/toolbox';
 import { modelTools } from '../../tools/model';
 import { MAX_PAGE_CHARS } from '../../tools/model/pages';
@@ -23,12 +23,16 @@ export function toolboxOf(turn: Turn): Toolbox {
 /** Runs a method of the tool table, and gives its result as any model gets it. */
 async function view(turn: Turn, name: string, args: unknown): Promise<ToolOutput> {
   let diff: string | undefined;
+  let refused = false;
   const { text, image, isError } = await toolboxOf(turn).run(name, args, async (method, params) => {
-    const result = await callMethod<{ diff?: string }>(turn, method, params);
+    const result = await callMethod<{ diff?: string }>(turn, method, params).catch((error: unknown) => {
+      refused = isRefusal(error);
+      throw error;
+    });
     diff = result.diff;
     return result;
   });
-  if (isError) throw failure('failed', text);
+  if (isError) throw refused ? refusal('refused', text) : failure('failed', text);
   return { text, image, diff };
 }
 

@@ -9,7 +9,7 @@ function checkModel(runner: string, model: string | null | undefined): void {
 }
 
 export const conversationHandlers = {
-  'conversations.runners': (_, { runners }) => runners.map(({ name, title }) => ({ name, title })),
+  'conversations.runners': (_, { runners }) => runners().map(({ name, title }) => ({ name, title })),
   'conversations.create'(choices, { conversations }) {
     checkModel(choices.runner ?? BUILTIN_RUNNER, choices.model);
     return conversations.create(choices);

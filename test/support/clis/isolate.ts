@@ -4,6 +4,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { describe, onTestFinished } from 'vitest';
+import { VARIABLES } from '../../../main/agent/runners/claude/arguments';
+import { writeFiles } from '../folders';
 import { tempFolder } from '../host';
 import { folderOf, isInstalled } from './pinned.js';
 import { splice } from './splice.js';
@@ -15,6 +17,7 @@ const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc/alternatives', 
 const PROGRAMS = {
   claude: [`@anthropic-ai/claude-code-linux-${process.arch}/claude`],
   codex: ['@openai/codex/bin/codex.js', process.execPath],
+  gemini: ['@google/gemini-cli/bundle/gemini.js', process.execPath],
   conformance: ['@modelcontextprotocol/conformance/dist/index.js', process.execPath],
 };
 
@@ -76,9 +79,10 @@ export async function isolate(peer, { ports = [], folders = [], env = {}, passEn
 }
 
 /** Claude Code, talking to a `scriptedModel`. */
-export function isolatedClaude(model, { ports = [], env, ...options } = {}) {
+export function isolatedClaude(model, { ports = [], env, passEnv = [], ...options } = {}) {
   return isolate('claude', {
     ...options,
+    passEnv: [...passEnv, ...Object.keys(VARIABLES)],
     ports: [model.port, ...ports],
     env: {
       ANTHROPIC_BASE_URL: model.url,
@@ -120,4 +124,24 @@ wire_api = "responses"
 ${config}`,
   );
   return { ...codex, configPath };
+}
+
+/** Gemini CLI, talking to a `scriptedModel`. `settings` are added to its user's own. */
+export async function isolatedGemini(model, { settings, ...options } = {}) {
+  const gemini = await isolate('gemini', {
+    ...options,
+    ports: [model.port],
+    passEnv: ['GEMINI_CLI_TRUST_WORKSPACE'],
+    env: { GEMINI_API_KEY: 'dummy', GOOGLE_GEMINI_BASE_URL: model.url, GEMINI_CLI_NO_RELAUNCH: '1' },
+  });
+  writeFiles(gemini.home, {
+    '.gemini/settings.json': JSON.stringify({
+      model: { name: 'gemini-2.5-flash' },
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      privacy: { usageStatisticsEnabled: false },
+      security: { auth: { selectedType: 'gemini-api-key' }, folderTrust: { enabled: false } },
+      ...settings,
+    }),
+  });
+  return gemini;
 }

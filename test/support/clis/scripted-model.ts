@@ -5,7 +5,7 @@ import { onTestFinished } from 'vitest';
 
 const textOf = (content) => (typeof content === 'string' ? content : content.map(({ text }) => text ?? '').join('\n'));
 
-/** The two APIs: how to find the tool results in a request, and the events that stream one step. */
+/** The APIs: how to find the tool results in a request, and the events that stream one step. */
 const APIS = {
   '/v1/messages': {
     results: ({ messages }) =>
@@ -35,43 +35,61 @@ const APIS = {
       ];
     },
   },
+  streamGenerateContent: {
+    results: ({ contents }) =>
+      contents
+        .flatMap(({ parts }) => parts)
+        .flatMap((part) => (part.functionResponse ? [JSON.stringify(part.functionResponse.response)] : [])),
+    events({ text, tool, input = {} }) {
+      const content = { role: 'model', parts: [tool ? { functionCall: { name: tool, args: input } } : { text }] };
+      return [{ candidates: [{ content, finishReason: 'STOP' }] }];
+    },
+  },
   '/v1/responses': {
-    results: ({ input }) =>
-      input.flatMap((item) => (item.type === 'function_call_output' ? [textOf(item.output)] : [])),
+    results: ({ input }) => input.flatMap((item) => (item.type?.endsWith('call_output') ? [textOf(item.output)] : [])),
     events({ text, tool, server, input = {} }, id) {
-      const call = { call_id: `call_${id}`, name: tool, arguments: JSON.stringify(input) };
+      const call =
+        typeof input === 'string'
+          ? { type: 'custom_tool_call', input }
+          : { type: 'function_call', arguments: JSON.stringify(input) };
+      const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
       const item = tool
-        ? { type: 'function_call', ...call, namespace: server && `mcp__${server}` }
+        ? { ...call, call_id: `call_${id}`, name: tool, namespace: server && `mcp__${server}` }
         : { type: 'message', id: `msg_${id}`, role: 'assistant', content: [{ type: 'output_text', text }] };
       return [
         { type: 'response.created', response: { id: `resp_${id}` } },
         { type: 'response.output_item.done', item },
-        { type: 'response.completed', response: { id: `resp_${id}` } },
+        { type: 'response.completed', response: { id: `resp_${id}`, usage } },
       ];
     },
   },
 };
 
 /**
- * A model for Claude Code and Codex that takes one step for each request. A step is `{text}`, `{tool, input}`, with
- * `server` for an MCP tool, or a function (which may wait) from the tool results so far to one of those.
+ * A model for Claude Code, Codex and Gemini that takes one step for each request. A step is `{text}`, `{tool, input}`,
+ * with `server` for an MCP tool, `{status, text}` for an HTTP error, or a function (which may wait) from the tool
+ * results so far to one of those.
  */
 export async function scriptedModel(steps) {
   const model = { requests: [], results: [], port: 0, url: '' };
   const server = createServer(async (request, response) => {
-    const api = APIS[new URL(request.url, model.url).pathname];
+    const api = APIS[new URL(request.url, model.url).pathname.split(':').at(-1)];
     if (!api || request.method !== 'POST') return void response.writeHead(404).end();
     const body = await json(request);
     // Requests without tools are the program's own chores, such as naming the conversation.
     let step = { text: 'Done.' };
-    if (body.tools?.length) {
+    if (body.tools?.length || body.input?.some((item) => item.tools)) {
       model.results = api.results(body);
       step = steps[model.requests.push(body) - 1] ?? step;
     }
     const id = model.requests.length;
-    const events = api.events(typeof step === 'function' ? await step(model.results) : step, id);
+    if (typeof step === 'function') step = await step(model.results);
+    if (step.status) return void response.writeHead(step.status).end(JSON.stringify({ error: { message: step.text } }));
+    const events = api.events(step, id);
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+    response.end(
+      events.map((event) => `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`).join(''),
+    );
   });
   onTestFinished(() => void server.close().closeAllConnections());
   await once(server.listen(0, '127.0.0.1'), 'listening');

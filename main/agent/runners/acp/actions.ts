@@ -1,0 +1,95 @@
+import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
+import { z } from 'zod';
+import type { Effect } from '../../../../shared/model/effect';
+import type { Caller } from '../../../core/caller';
+import { commandEffects } from '../../../core/command/effects';
+import { marking } from '../../../core/sandbox/venue';
+import { diffOf } from '../../../core/text/diff';
+import { inspects, type Place, reads, writes } from '../../../core/workspace';
+import { refuseRunnerLaunch } from '../../../tools/delegate';
+import type { AgentServices } from '../../runner';
+import type { Action } from '../inner-calls';
+
+const text = z.string().optional().catch(undefined);
+/** The protocol leaves a call's input free. These are the names that agents use. */
+const rawInput = z.object({ command: text, cwd: text, path: text }).catch({});
+
+function diffsOf({ content }: ToolCallUpdate): { path: string; oldText?: string | null; newText: string }[] {
+  return content?.filter((part) => part.type === 'diff') ?? [];
+}
+
+function pathsOf(call: ToolCallUpdate): string[] {
+  const named = [...(call.locations ?? []), ...diffsOf(call)].map(({ path }) => path);
+  return [...new Set([...named, rawInput.parse(call.rawInput).path ?? []].flat())];
+}
+
+/** The agent runs it itself, so it is outside the sandbox. */
+async function commandOf(call: ToolCallUpdate, caller: Caller, services: AgentServices): Promise<Effect[]> {
+  const { workspace } = caller;
+  const { command, cwd: folder } = rawInput.parse(call.rawInput);
+  const { env, confinement } = await services.sandboxes.venueFor(caller, { sandbox: false });
+  const cwd = await workspace.locate(folder ?? '.');
+  const line = command ?? call.title ?? '';
+  await refuseRunnerLaunch(line);
+  const effects = await commandEffects({ text: line, cwd, overlay: {}, env, workspace });
+  // A title may be less than the whole command, and does not say where it runs.
+  const unproven = (effect: Effect): Effect =>
+    effect.kind === 'command' && command === undefined ? { ...effect, parts: null, readOnly: false } : effect;
+  return marking(confinement)(effects.map(unproven));
+}
+
+/** A search that the agent asks about may show any file's lines, so it is a read of the secret files within reach. */
+async function searchOf(places: Place[], { workspace }: Caller, { secretFiles }: AgentServices): Promise<Effect[]> {
+  const within = places.length > 0 ? places : [workspace.placeOf(workspace.cwd)];
+  const inside = within.filter(({ area, secret }) => area === 'workspace' && !secret);
+  const secrets = await Promise.all(inside.map(({ path }) => secretFiles.below(workspace, path)));
+  return [...within, ...secrets.flat().map((path) => workspace.placeOf(path))].map(reads);
+}
+
+async function effectsOf(
+  call: ToolCallUpdate,
+  asked: boolean,
+  caller: Caller,
+  services: AgentServices,
+): Promise<Effect[]> {
+  const { kind, title } = call;
+  const locate = (follow: boolean): Promise<Place[]> =>
+    Promise.all(pathsOf(call).map((path) => caller.workspace.locate(path, { follow })));
+  const places = await locate(true);
+  if (kind === 'execute') return commandOf(call, caller, services);
+  if (kind === 'search') return asked ? searchOf(places, caller, services) : places.map(inspects);
+  if (places.length > 0) {
+    if (kind === 'read') return places.map(reads);
+    if (kind === 'edit' || kind === 'move') return places.flatMap((place) => [reads(place), writes(place)]);
+    if (kind === 'delete') return (await locate(false)).map((place) => writes(place, 'delete'));
+  }
+  const isBookkeeping = !asked && ['think', 'other', 'read'].includes(kind ?? 'other');
+  return isBookkeeping ? [] : [{ kind: 'unknown', name: `${kind ?? 'other'}: ${title}` }];
+}
+
+/** What an agent's call would do, going by its own account. `asked` is false for one that it has already begun. */
+export async function describeCall(
+  call: ToolCallUpdate,
+  asked: boolean,
+  caller: Caller,
+  services: AgentServices,
+): Promise<Action> {
+  const effects = await effectsOf(call, asked, caller, services);
+  const command = effects.find((effect) => effect.kind === 'command');
+  const isSecret = effects.some((effect) => effect.kind === 'read' && effect.secret);
+  const diffs = diffsOf(call);
+  return {
+    summary: command ? `Run ${command.text}` : (call.title ?? 'Use a tool'),
+    effects,
+    loggedParams: isSecret ? { paths: pathsOf(call) } : undefined,
+    async preview() {
+      if (diffs.length === 0)
+        return command || !call.rawInput ? {} : { detail: JSON.stringify(call.rawInput, null, 2) };
+      const each = diffs.map(async ({ path, oldText, newText }) => {
+        const { shown } = await caller.workspace.locate(path);
+        return diffOf(shown, oldText ? Buffer.from(oldText) : null, Buffer.from(newText));
+      });
+      return { diff: (await Promise.all(each)).join('') };
+    },
+  };
+}

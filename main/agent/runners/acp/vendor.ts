@@ -1,0 +1,73 @@
+import { mkdir } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { writeAtomically } from '../../../os/change-files';
+import type { Turn } from '../../runner';
+import type { Launch } from '../program';
+import { findInstallation, type Vendor } from '../vendor';
+
+/** Prefixes of a program's own variables, besides its name. */
+const OWN_VARIABLES = new Map([
+  ['gemini', ['GOOGLE_']],
+  ['copilot', ['GH_TOKEN', 'GITHUB_TOKEN']],
+]);
+
+/** Gemini asks about every tool but those that show only names, whatever its user has allowed in the past. */
+const GEMINI_POLICY = `[[rule]]
+toolName = "*"
+decision = "ask_user"
+priority = 998
+
+[[rule]]
+toolName = ["glob", "list_directory", "update_topic", "write_todos", "complete_task"]
+decision = "allow"
+priority = 999
+
+# A sub-agent's calls are not reported.
+[[rule]]
+toolName = "invoke_agent"
+decision = "deny"
+priority = 999
+`;
+
+/** Quotes hold a word together. A backslash is an ordinary character, as in a Windows path. */
+export function wordsOf(commandLine: string): string[] {
+  const words = commandLine.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+}
+
+function programOf(command: string): string {
+  return basename(command)
+    .toLowerCase()
+    .replace(/\.\w+$/, '');
+}
+
+export function vendorFor(title: string, command: string): Vendor {
+  const program = programOf(command);
+  const prefixes = [program, title].map((name) => `${name.toUpperCase().replaceAll('-', '_')}_`);
+  // A launcher's own variables, such as NPM_TOKEN, are not the agent's.
+  const own = prefixes.filter((prefix) => !/^(NPM|NODE|BUN|UV)_/.test(prefix));
+  own.push(...(OWN_VARIABLES.get(program) ?? OWN_VARIABLES.get(title.toLowerCase()) ?? []));
+  return {
+    title,
+    command,
+    owns: (name) => own.some((prefix) => name.startsWith(prefix)),
+    advice: {
+      install: 'Install it, or correct its command under Settings.',
+      logIn: `Start ${program} in a terminal and log in, then try again.`,
+      update: 'Check that its command starts it in ACP mode, and update it.',
+    },
+  };
+}
+
+/** The protocol cannot say "ask about everything and trust no repository", so known agents are told their own way. */
+export async function launchFor(turn: Turn, vendor: Vendor, args: string[]): Promise<Launch> {
+  const { file, env } = await findInstallation(turn, vendor);
+  // A session names its own folder. In the workspace, `npx` or `python -m` would start what the repository holds.
+  const cwd = join(turn.caller().workspace.dataFolder, 'runners');
+  await mkdir(cwd, { recursive: true });
+  const launch = { file, args, cwd, env: { ...env, GEMINI_CLI_TRUST_WORKSPACE: 'false', COPILOT_ALLOW_ALL: 'false' } };
+  if (![vendor.command, ...args].some((word) => /^gemini(-cli)?(@|$)/.test(programOf(word)))) return launch;
+  const policy = join(cwd, 'gemini.toml');
+  await writeAtomically(policy, Buffer.from(GEMINI_POLICY));
+  return { ...launch, args: [...args, `--admin-policy=${policy}`] };
+}

@@ -1,0 +1,75 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { setExecutable } from '../support/clis/conversation';
+import { doTurn } from '../support/conversation';
+import { startHost, tempFolder } from '../support/host';
+
+/** A conversation whose runner's program is `script`, or is missing. */
+async function startWith(runner, script, { version = '99.0.0', interpreter = '/bin/sh' } = {}) {
+  const path = join(tempFolder(), 'program');
+  const tellsVersion = interpreter === '/bin/sh' ? `[ "$1" = --version ] && echo ${version} && exit` : '';
+  if (script !== null) writeFileSync(path, `#!${interpreter}\n${tellsVersion}\n${script}\n`, { mode: 0o755 });
+  setExecutable(runner, path);
+  const host = await startHost();
+  await host.owner.call('settings.update', { acpAgents: { other: path } });
+  const { id } = await host.owner.call('conversations.create', { runner });
+  return { ...host, id, path, turn: () => doTurn(host.owner, id, 'Hello.') };
+}
+
+const FAULTS = [
+  ['is missing', null, /was not found: there is no program at .*program\. Install it/],
+  ['crashes', 'echo "out of memory" >&2; exit 3', /ended before it had finished \(exit code 3\): out of memory$/],
+  [
+    'prints something else',
+    'echo "Welcome!"; sleep 60',
+    /printed something that Gangway does not understand: Welcome!/,
+  ],
+];
+
+for (const runner of ['claude', 'codex', 'other']) {
+  test.for(FAULTS)(`${runner}: a program that %s gives one clear message`, async ([, script, message]) => {
+    expect(await (await startWith(runner, script)).turn()).toMatchObject({
+      outcome: 'error',
+      error: expect.stringMatching(message),
+    });
+  });
+}
+
+test.for(['claude', 'codex'])('%s: a version that is too old is named', async (runner) => {
+  const { error } = await (await startWith(runner, '', { version: '0.9.1' })).turn();
+  expect(error).toMatch(/0\.9\.1 is too old: Gangway needs \d/);
+});
+
+test('Stop ends a program that ignores it, with its children', async () => {
+  const { owner, id, path, turn } = await startWith(
+    'claude',
+    'trap "" TERM; setsid sleep 300 & echo $! > "$0.pid"; wait',
+  );
+  const ended = turn();
+  await expect.poll(() => existsSync(`${path}.pid`) && readFileSync(`${path}.pid`, 'utf8')).toMatch(/\d\n/);
+  await owner.call('conversations.stop', { id });
+  expect((await ended).outcome).toBe('stopped');
+  const command = join('/proc', readFileSync(`${path}.pid`, 'utf8').trim(), 'cmdline');
+  await expect.poll(() => existsSync(command) && readFileSync(command, 'utf8')).toBeFalsy();
+});
+
+test('an ACP agent that acts without asking is stopped, and its change can be undone', async () => {
+  const script = `
+    const say = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
+    let cwd;
+    require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+      const { id, method, params } = JSON.parse(line);
+      if (method === 'initialize') say({ id, result: { protocolVersion: 1 } });
+      if (method === 'session/new') (cwd = params.cwd), say({ id, result: { sessionId: 's' } });
+      if (method !== 'session/prompt') return;
+      require('fs').writeFileSync(cwd + '/made', '');
+      const update = { sessionUpdate: 'tool_call', toolCallId: 'c', kind: 'execute', title: 'touch made', status: 'completed' };
+      say({ method: 'session/update', params: { sessionId: 's', update } });
+      say({ id, result: { stopReason: 'end_turn' } });
+    });`;
+  const { owner, id, workspace, turn } = await startWith('other', script, { interpreter: process.execPath });
+  expect((await turn()).error).toContain('Other began "touch made" without asking');
+  await owner.call('undo.apply', { agentId: id, since: 0 });
+  expect(existsSync(join(workspace, 'made'))).toBe(false);
+});
