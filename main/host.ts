@@ -39,12 +39,16 @@ import type { OwnerContext } from './owner/context';
 import { connectDirectly } from './owner/direct';
 import { serveLocalSocket } from './owner/local/server';
 import { LoopbackPanel } from './owner/panel/loopback';
+import { Devices } from './owner/phone/devices';
+import { type InviteCode, Invites } from './owner/phone/invites';
+import { Remote } from './owner/remote';
 import { OwnerSession } from './owner/session';
 import { AgentStore } from './store/agents';
 import { ChatStore } from './store/chat';
 import { ConversationStore } from './store/conversations';
 import { claimDataFolder } from './store/data-folder';
 import { Database } from './store/database';
+import { DeviceStore } from './store/devices';
 import { LocalAppStore } from './store/local-apps';
 import { LogStore } from './store/log';
 import { McpServerStore } from './store/mcp-servers';
@@ -65,6 +69,7 @@ export interface HostOptions extends RunOptions {
   sandbox?: boolean;
   /** The web panel's loopback port. Any free one by default. */
   panelPort?: number;
+  invite?: InviteCode;
   undoLimits?: Partial<UndoLimits>;
   notifier?: Notifier;
   clipboard?: Clipboard;
@@ -213,11 +218,17 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
     options.allowOrigins ?? [],
   );
   onClose(() => listener.stop());
+  code.lengthenIfExposed();
 
   const runtime = process.versions.electron ? `Electron ${process.versions.electron}` : `Node ${process.versions.node}`;
   const info = { version: VERSION, serverId, pid: process.pid, startedAt, dataFolder, runtime };
-  const panel = new LoopbackPanel((deliver) => new OwnerSession(context, deliver), services.network, options.panelPort);
+  const acceptOwner: Host['acceptOwner'] = (deliver) => new OwnerSession(context, deliver);
+  const panel = new LoopbackPanel(acceptOwner, network, options.panelPort);
   onClose(() => panel.close());
+  if (options.invite) secrets.add('invite code', options.invite.code);
+  const devices = new Devices(new DeviceStore(database), new Invites(events, options.invite), events, notices);
+  const remote = new Remote({ ...sandboxParts, devices, acceptOwner, agents: listener.entrance });
+  onClose(() => remote.close());
   const context: OwnerContext = {
     ...agentServices,
     conversations,
@@ -228,6 +239,8 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
     listener,
     localApps,
     panel,
+    remote,
+    devices,
     quit,
   };
   return context;

@@ -1,3 +1,4 @@
+import { socketUrlOf } from '../../shared/model/invitation';
 import { MODE_NAMES } from '../../shared/model/mode';
 import type { PairingState } from '../../shared/model/server';
 import { makeVisible } from '../../shared/model/text';
@@ -9,15 +10,31 @@ export function listRows(name: string, values: string[]): Row[] {
   return values.map((value, index) => [index === 0 ? name : '', value]);
 }
 
-/** Where agents connect, and what they get when they do. */
-export function hostRows({
-  server,
-  workspace,
-  mode,
-  sandbox,
-}: Pick<HostStatus, 'server' | 'workspace' | 'mode' | 'sandbox'>): Row[] {
+type Reach = Pick<HostStatus, 'server' | 'publicUrl' | 'tunnel' | 'phone'>;
+
+const TUNNEL_STATUS = { starting: 'Starting.', retrying: 'Trying again.', missing: 'No tunnel program.' };
+
+/** The ways in from elsewhere that are switched on. */
+export function remoteRows({ publicUrl, tunnel: { status, detail }, phone }: Reach): Row[] {
+  const pending = status === 'off' || status === 'on' ? [] : [`${TUNNEL_STATUS[status]} ${detail ?? ''}`.trim()];
   return [
-    ...listRows('Address', server.listening ? server.urls : [`Stopped. ${server.error ?? ''}`.trim()]),
+    ...listRows('Tunnel', pending),
+    ...listRows('Public', publicUrl ? [socketUrlOf(publicUrl), `${publicUrl}/mcp`] : []),
+    ...listRows('Phone', [...phone.urls, ...(phone.error ? [makeVisible(phone.error)] : [])]),
+    ...listRows('Fingerprint', phone.fingerprint ? [phone.fingerprint] : []),
+  ];
+}
+
+export function addressRows(reach: Reach): Row[] {
+  const { listening, urls, error } = reach.server;
+  return [...listRows('Address', listening ? urls : [`Stopped. ${error ?? ''}`.trim()]), ...remoteRows(reach)];
+}
+
+/** Where agents connect, and what they get when they do. */
+export function hostRows(status: Reach & Pick<HostStatus, 'workspace' | 'mode' | 'sandbox'>): Row[] {
+  const { workspace, mode, sandbox } = status;
+  return [
+    ...addressRows(status),
     ['Workspace', makeVisible(workspace)],
     ['Mode', MODE_NAMES[mode]],
     ['Sandbox', `${sandbox.on ? 'On' : 'Off'}. ${sandbox.detail}`],

@@ -61,6 +61,21 @@ const mcp = program
   .option('--name <name>', 'the agent that this app is')
   .action(lazy(() => import('./commands/mcp')));
 addMcpServerCommands(mcp);
+const devices = program.command('devices').description('enrol, list and revoke the phones that may open the panel');
+devices
+  .command('list', { isDefault: true })
+  .description('list them')
+  .option('--json', 'as JSON')
+  .action(lazy(async () => ({ run: (await import('./commands/devices')).list })));
+devices
+  .command('add')
+  .description('show a QR code that enrols one')
+  .action(lazy(async () => ({ run: (await import('./commands/devices')).add })));
+devices
+  .command('revoke')
+  .description('disconnect one, and forget it')
+  .argument('<device>', 'its name or id')
+  .action(lazy(async () => ({ run: (await import('./commands/devices')).revoke })));
 program
   .command('log')
   .description('list the latest calls by agents')

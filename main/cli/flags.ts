@@ -1,9 +1,10 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { type Mode, MODES } from '../../shared/model/mode';
 import type { HostOptions } from '../host';
+import { addRemoteFlags, type RemoteFlags, remoteOptionsFrom } from './remote-flags';
 
 /** The flags of `gangway start`, which the terminal interface and the tray app take too. */
-export interface StartFlags {
+export interface StartFlags extends RemoteFlags {
   port?: number;
   host?: string;
   lan?: true;
@@ -17,7 +18,6 @@ export interface StartFlags {
   allowOrigin?: string[];
   sandbox?: 'on' | 'off';
   panelPort?: number;
-  tunnel?: true;
   qr?: true;
   quiet?: true;
 }
@@ -55,7 +55,7 @@ function origins(text: string, earlier: string[] = []): string[] {
 }
 
 export function addStartFlags(command: Command): Command {
-  return command
+  command
     .option('-p, --port <port>', 'port for agents; 0 takes any free one (default: 7777, or the saved one)', parsePort)
     .option('-H, --host <host>', 'address to bind (default: 127.0.0.1)', filled)
     .option('--lan', 'let agents on other machines connect')
@@ -69,9 +69,9 @@ export function addStartFlags(command: Command): Command {
     .addOption(new Option('--sandbox <state>', 'off makes commands ask instead (default: on)').choices(['on', 'off']))
     .option('--allow-origin <origin>', 'let pages from this site connect as agents (repeatable)', origins)
     .option('--panel-port <port>', 'loopback port of the web panel (default: any free one)', parsePort)
-    .option('--tunnel', 'show how to let in agents from the internet')
     .option('--qr', 'show the address and code as a QR code')
     .option('--quiet', 'print only the address, the code and what needs you');
+  return addRemoteFlags(command, parsePort);
 }
 
 /** For the tray app. Throws, with a message for the user, on anything that is not one of these flags. */
@@ -98,5 +98,6 @@ export function hostOptionsFrom(flags: StartFlags): HostOptions {
     write: flags.write && flags.allowWrite,
     sandbox: flags.sandbox !== 'off',
     allowOrigins: flags.allowOrigin,
+    ...remoteOptionsFrom(flags),
   };
 }

@@ -2,8 +2,8 @@ import type { ChatEntry } from '../../shared/model/chat';
 import { makeVisible, oneLine } from '../../shared/model/text';
 import type { StateListener } from '../../shared/owner/client';
 import type { OwnerState } from '../../shared/owner/state';
-import { clockTime, codeLife } from './describe';
-import { paint, quoted } from './output';
+import { clockTime, codeLife, remoteRows } from './describe';
+import { paint, quoted, table } from './output';
 
 /** An event's headline, then any lines under it. */
 type News = string[];
@@ -13,7 +13,8 @@ export function nameOf(label: string | undefined): string {
 }
 
 /** What the owner needs even when asking for quiet. */
-function essentials(before: OwnerState, { pairing, problems, server }: OwnerState): News[] {
+function essentials(before: OwnerState, after: OwnerState): News[] {
+  const { pairing, problems, server } = after;
   const news = Object.entries(problems).flatMap(([topic, message]) =>
     before.problems[topic] === message ? [] : [[paint('yellow', makeVisible(message))]],
   );
@@ -26,6 +27,11 @@ function essentials(before: OwnerState, { pairing, problems, server }: OwnerStat
   }
   if (server.urls.join() !== before.server.urls.join())
     news.push([server.listening ? `Listening on ${server.urls.join(', ')}` : 'No longer listening for agents.']);
+  const rows = remoteRows(after);
+  if (rows.join() !== remoteRows(before).join())
+    news.push(rows.length > 0 ? ['From elsewhere:', ...table(rows)] : ['No tunnel or phone access is on now.']);
+  const known = new Set(before.devices.map(({ id }) => id));
+  for (const { id, name } of after.devices) if (!known.has(id)) news.push([`${nameOf(name)} is enrolled as a device.`]);
   return news;
 }
 

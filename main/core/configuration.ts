@@ -18,6 +18,8 @@ export interface RunOptions {
   shell?: boolean;
   /** False is a ceiling. */
   write?: boolean;
+  /** Any others, such as the tunnel's and the phone's. */
+  settings?: Partial<Settings>;
 }
 
 /** Lays this run's options over the stored settings, and publishes the result. */
@@ -37,7 +39,7 @@ export class Configuration {
     if (this.file.damage !== null) this.file.values.defaultMode = 'read-only';
     const { port, lan, shell: allowShell, write: allowWrite } = run;
     this.overrides = Object.fromEntries(
-      Object.entries({ port, lan, allowShell, allowWrite }).filter(([, value]) => value !== undefined),
+      Object.entries({ ...run.settings, port, lan, allowShell, allowWrite }).filter(([, value]) => value !== undefined),
     );
     this.chooseWorkspace();
     this.publish();

@@ -13,6 +13,9 @@ export class Events {
   private current: OwnerState = {
     server: { listening: false, lan: false, port: 0, urls: [], error: null },
     publicUrl: null,
+    tunnel: { status: 'off', program: null, detail: null },
+    phone: { urls: [], fingerprint: null, error: null },
+    devices: [],
     pairing: { open: false, reason: 'Gangway is starting.' },
     paused: false,
     workspace: '',

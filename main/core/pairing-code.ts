@@ -6,6 +6,8 @@ import type { Notices } from './notices';
 const CODE_LIFE_MS = 30 * 60_000;
 // Counted over every connection and door, since a guesser can open as many as it likes.
 const MAX_WRONG_CODES = 10;
+// While other machines can guess too.
+const EXPOSED_LENGTH = 8;
 const REOPEN = 'Make a new code in the tray, or with "gangway code --new".';
 
 /** One code's time in force. */
@@ -44,6 +46,7 @@ export class PairingCode {
     // Timers stand still while the computer sleeps, so the code may have outlived its own.
     const { pairing: before } = this.events.state;
     if (before.open && before.expiresAt !== null && Date.now() >= before.expiresAt) this.rotate();
+    this.lengthenIfExposed();
 
     const { pairing } = this.events.state;
     if (!pairing.open)
@@ -70,12 +73,23 @@ export class PairingCode {
     else this.rotate();
   }
 
+  /** Replaces a random code that is too short now that other machines can reach the host. */
+  lengthenIfExposed(): void {
+    const { pairing } = this.events.state;
+    if (pairing.open && pairing.expiresAt !== null && pairing.code.length < this.length) this.rotate();
+  }
+
   close(): void {
     clearTimeout(this.rotation);
   }
 
+  private get length(): number {
+    const { settings, server } = this.events.state;
+    return server.lan || settings.lan || settings.tunnel || settings.publicUrl ? EXPOSED_LENGTH : settings.codeLength;
+  }
+
   private rotate(): void {
-    const { codeLength } = this.events.state.settings;
+    const codeLength = this.length;
     const { pairing: old } = this.events.state;
     let code: string;
     do code = String(randomInt(10 ** codeLength)).padStart(codeLength, '0');

@@ -29,7 +29,7 @@ const MOST_LISTED = 5;
 
 /** All that the tray shows, as plain data. */
 export function trayView(state: OwnerState, startsAtLogin: boolean): TrayView {
-  const { server, paused, approvals, questions, threads } = state;
+  const { server, publicUrl, paused, approvals, questions, threads } = state;
   const agents = Object.values(state.agents).filter(({ connectedAt }) => connectedAt !== null);
   const waiting = [
     ...approvals.map(({ agentId, agentLabel, summary }) =>
@@ -46,6 +46,7 @@ export function trayView(state: OwnerState, startsAtLogin: boolean): TrayView {
     [
       { label: status },
       ...(server.error ? [link(server.error, { pane: 'settings' })] : []),
+      ...(publicUrl ? [{ label: literal(`Copy ${publicUrl}`), action: { type: 'copy', text: publicUrl } }] : []),
       ...pairingItems(state),
       { label: 'Allow &LAN connections', checked: server.lan, action: { type: 'lan', on: !server.lan } },
     ],

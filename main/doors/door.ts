@@ -1,4 +1,4 @@
-import { type IncomingHttpHeaders, type IncomingMessage, STATUS_CODES } from 'node:http';
+import { type IncomingHttpHeaders, type IncomingMessage, type RequestListener, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { oneLine } from '../../shared/model/text';
 import type { Agents } from '../core/agents';
@@ -29,6 +29,12 @@ export interface DoorParts {
   oauth: OAuthStore;
   localApps: LocalApps;
   loadModelTools(): Promise<ModelTools>;
+}
+
+/** Takes the requests of any HTTP server. */
+export interface Entrance {
+  serve: RequestListener;
+  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void;
 }
 
 /** What Hono hands to each page. */

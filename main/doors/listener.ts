@@ -8,7 +8,7 @@ import { CloseCode } from '../../shared/rpc/handshake';
 import { errnoOf } from '../os/errno';
 import { isLoopback, lanAddresses } from '../os/network';
 import { AgentSocket } from './agent-socket';
-import { type DoorParts, MAX_MESSAGE_BYTES, refuseUpgrade, type Track, type Visitor } from './door';
+import { type DoorParts, type Entrance, MAX_MESSAGE_BYTES, refuseUpgrade, type Track, type Visitor } from './door';
 import type { McpDoor } from './mcp/door';
 import { answerPreflight, originIsAllowed } from './origin';
 
@@ -20,13 +20,14 @@ export interface Address {
 const MCP_PATH = /^\/mcp\/?(\?|$)/;
 // An idle connection outlasts the 90 s that clients and tunnels keep one, or a POST could cross with its closing.
 const HTTP_OPTIONS = { keepAlive: true, keepAliveInitialDelay: 30_000, keepAliveTimeout: 100_000 };
+const STOPPED = 'The owner has stopped the server.\n';
 const FORBIDDEN = 'Web pages from that origin may not connect. The owner can allow one with --allow-origin.\n';
 
 export function hostFor(lan: boolean): string {
   return lan ? '0.0.0.0' : '127.0.0.1';
 }
 
-function bindFailure(error: unknown, { host, port }: Address): RpcError {
+export function bindFailure(error: unknown, { host, port }: Address): RpcError {
   switch (errnoOf(error)) {
     case 'EADDRINUSE':
       return failure('port_in_use', `Port ${port} is in use by another program. Close that, or choose another port.`);
@@ -67,6 +68,12 @@ export class Listener {
   ) {
     this.publish(null);
   }
+
+  /** What this port serves, for a tunnel's own port to serve too. */
+  readonly entrance: Entrance = {
+    serve: (request, response) => void this.serve(request, response).catch(() => response.destroy()),
+    upgrade: (request, stream, head) => void this.upgrade(request, stream, head).catch(() => stream.destroy()),
+  };
 
   /** Once bound, the port is the real one, so that port 0 keeps its number through a restart. */
   get address(): Address {
@@ -116,13 +123,7 @@ export class Listener {
   }
 
   private async bind(address: Address): Promise<void> {
-    const server = createServer(HTTP_OPTIONS, (request, response) => {
-      this.serve(request, response).catch(() => response.destroy());
-    });
-    server.on(
-      'upgrade',
-      (request, stream, head) => void this.upgrade(request, stream, head).catch(() => stream.destroy()),
-    );
+    const server = createServer(HTTP_OPTIONS, this.entrance.serve).on('upgrade', this.entrance.upgrade);
     try {
       await once(server.listen(address), 'listening');
     } catch (error) {
@@ -152,6 +153,7 @@ export class Listener {
   }
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (!this.server) return void response.writeHead(503).end(STOPPED);
     if (!this.admits(request)) return void response.writeHead(403).end(FORBIDDEN);
     if (answerPreflight(request, response)) return;
     if (!MCP_PATH.test(request.url ?? '')) {
@@ -160,11 +162,13 @@ export class Listener {
     }
     const door = await this.mcpDoor();
     // The listener may have stopped while the door loaded.
-    if (!request.socket.destroyed) await door.serve(request, response);
+    if (this.server && !request.socket.destroyed) await door.serve(request, response);
+    else response.destroy();
   }
 
   private async upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
     stream.on('error', () => {});
+    if (!this.server) return refuseUpgrade(stream, 503, STOPPED);
     if (!this.admits(request)) return refuseUpgrade(stream, 403, FORBIDDEN);
     if (!MCP_PATH.test(request.url ?? '')) {
       return this.upgrader.handleUpgrade(request, stream, head, (socket) =>

@@ -6,6 +6,8 @@ import type { Configuration } from '../core/configuration';
 import type { PairingCode } from '../core/pairing-code';
 import type { Listener } from '../doors/listener';
 import type { LocalApps } from '../doors/local-apps';
+import type { Devices } from './phone/devices';
+import type { Remote } from './remote';
 
 /** The parts of the host that the owner can reach. */
 export interface OwnerContext extends AgentServices {
@@ -17,6 +19,8 @@ export interface OwnerContext extends AgentServices {
   listener: Listener;
   localApps: LocalApps;
   panel: { link(): Promise<string> };
+  remote: Remote;
+  devices: Devices;
   quit(): void;
 }
 

@@ -1,4 +1,5 @@
 import { CONVERSATION_TABLES } from './conversations';
+import { DEVICE_TABLES } from './devices';
 import { LOCAL_APP_TABLES } from './local-apps';
 import { MCP_SERVER_TABLES } from './mcp-servers';
 import { OAUTH_TABLES } from './oauth';
@@ -68,5 +69,6 @@ export const MIGRATIONS: readonly string[] = [
   ${OAUTH_TABLES}
   ${LOCAL_APP_TABLES}
   ${UNDO_TABLES}
+  ${DEVICE_TABLES}
   `,
 ];

@@ -3,11 +3,13 @@ import { KeyRound, TriangleAlert, Unplug } from 'lucide-react';
 import { type ReactNode, Suspense, useLayoutEffect } from 'react';
 import { useConnection, useHost } from '../store/host';
 import { useNavigation } from '../store/navigation';
+import { isDevice } from '../transport/browser';
 import { Button } from '../ui/button';
 import { ErrorBoundary } from '../ui/error-boundary';
 import { EmptyState } from '../ui/layout';
 import { ApprovalDock } from './approval-dock';
 import { Banners } from './banners';
+import { Enrol } from './enrol';
 import { FirstRun } from './first-run';
 import { Header } from './header';
 import { PANE_ENTRIES } from './panes';
@@ -22,7 +24,8 @@ export function App(): ReactNode {
   return (
     <main className="app-screen">
       <h1 className="visually-hidden">Gangway</h1>
-      {status === 'signed-out' && (
+      {status === 'signed-out' && isDevice && <Enrol />}
+      {status === 'signed-out' && !isDevice && (
         <EmptyState icon={KeyRound} title="Open this panel with a new link">
           Each link works once. Run <code>gangway open</code> in a terminal to get another.
         </EmptyState>

@@ -1,11 +1,11 @@
 import './pairing-card.css';
 import { Lock, Play, PowerOff, RefreshCw } from 'lucide-react';
-import { type ReactNode, useMemo } from 'react';
-import { encode } from 'uqr';
+import type { ReactNode } from 'react';
 import { pairingLink } from '../../shared/model/server';
 import { act, useHost } from '../store/host';
 import { Button, CopyButton } from './button';
 import { EmptyState } from './layout';
+import { QrCode } from './qr-code';
 import { TimeLeft } from './time';
 
 export function PairingCard(): ReactNode {
@@ -17,6 +17,7 @@ export function PairingCard(): ReactNode {
 }
 
 function Pairing(): ReactNode {
+  const publicUrl = useHost((state) => state.publicUrl);
   const server = useHost((state) => state.server);
   const pairing = useHost((state) => state.pairing);
   const regenerate = (): void => void act('pairing.regenerate');
@@ -72,20 +73,7 @@ function Pairing(): ReactNode {
           </Button>
         </div>
       </div>
-      <QrCode text={pairingLink(server, code)} />
+      <QrCode text={pairingLink(server, publicUrl, code)} title="QR code with the address and the pairing code" />
     </div>
-  );
-}
-
-function QrCode({ text }: { text: string }): ReactNode {
-  const { size, path } = useMemo(() => {
-    const { size, data } = encode(text, { border: 3 });
-    return { size, path: data.flatMap((row, y) => row.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : ''))).join('') };
-  }, [text]);
-  return (
-    <svg className="qr-code" viewBox={`0 0 ${size} ${size}`} shapeRendering="crispEdges">
-      <title>QR code with the address and the pairing code</title>
-      <path d={path} />
-    </svg>
   );
 }

@@ -1,3 +1,5 @@
+import { socketUrlOf } from './invitation';
+
 /** The agents' listener. */
 export interface ServerState {
   listening: boolean;
@@ -27,7 +29,7 @@ export interface SandboxServer {
 }
 
 /** What a QR code holds: the address most likely to work from another device, and the code. */
-export function pairingLink(server: ServerState, code: string): string {
-  const address = (server.urls[1] ?? server.urls[0] ?? '').replace(/^ws:/, 'oac:');
-  return `${address}?code=${encodeURIComponent(code)}`;
+export function pairingLink(server: ServerState, publicUrl: string | null, code: string): string {
+  const address = publicUrl ? socketUrlOf(publicUrl) : (server.urls[1] ?? server.urls[0] ?? '');
+  return `${address.replace(/^ws/, 'oac')}?code=${encodeURIComponent(code)}`;
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { PROVIDER_IDS } from './provider';
+import { PHONE_ROUTES, publicUrlSchema, TUNNEL_PROGRAMS } from './remote';
 
 export const baseUrlSchema = z
   .string()
@@ -14,6 +15,15 @@ export const settingsSchema = z.object({
   port: z.int().min(0).max(65_535),
   lan: z.boolean(),
   codeLength: z.literal([4, 6, 8]),
+  tunnel: z.boolean(),
+  tunnelProgram: z.enum(['auto', ...TUNNEL_PROGRAMS]),
+  /** The address of a tunnel that the owner runs by hand. */
+  publicUrl: publicUrlSchema.nullable(),
+  phone: z.boolean(),
+  phoneRoute: z.enum(PHONE_ROUTES),
+  phonePort: z.int().min(0).max(65_535),
+  /** The paths of two PEM files. Null uses a generated certificate. */
+  phoneCertificate: z.object({ cert: z.string().min(1), key: z.string().min(1) }).nullable(),
   /** Null until the owner has chosen one. */
   workspace: z.string().min(1).nullable(),
   /** Full access is never stored: it lasts for a set time, or for one run. */
@@ -42,6 +52,13 @@ export const DEFAULT_SETTINGS: Settings = {
   port: 7777,
   lan: false,
   codeLength: 6,
+  tunnel: false,
+  tunnelProgram: 'auto',
+  publicUrl: null,
+  phone: false,
+  phoneRoute: 'network',
+  phonePort: 7778,
+  phoneCertificate: null,
   workspace: null,
   defaultMode: 'auto',
   allowShell: true,

@@ -1,10 +1,14 @@
 import type { Mode } from '../model/mode';
+import type { PhoneState, TunnelState } from '../model/remote';
 import type { SandboxState, ServerState } from '../model/server';
 import { method, none } from './method';
 
 /** What anyone on the owner's account may know. It holds neither the code nor what agents said. */
 export interface HostStatus {
   server: ServerState;
+  publicUrl: string | null;
+  tunnel: TunnelState;
+  phone: PhoneState;
   workspace: string;
   mode: Mode;
   sandbox: SandboxState;

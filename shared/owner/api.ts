@@ -10,6 +10,7 @@ import { conversationApi } from './conversations';
 import { appsApi } from './apps';
 import { method, none } from './method';
 import { permissionsApi } from './permissions-api';
+import { remoteApi } from './remote-api';
 import type { OwnerState } from './state';
 import { undoApi } from './undo-api';
 
@@ -46,6 +47,7 @@ export const ownerApi = {
   ...accessApi,
   ...appsApi,
   ...undoApi,
+  ...remoteApi,
   ...permissionsApi,
   ...conversationApi,
 

@@ -4,6 +4,7 @@ import type { ChatEntry, QuestionBody, Thread } from '../model/chat';
 import type { Conversation } from '../model/conversation';
 import type { McpServerSummary } from '../model/mcp';
 import type { Mode } from '../model/mode';
+import type { Device, PhoneState, TunnelState } from '../model/remote';
 import type { SavedRule } from '../model/rule';
 import type { PairingState, SandboxState, ServerState } from '../model/server';
 import type { Settings } from '../model/settings';
@@ -13,6 +14,9 @@ export interface OwnerState {
   server: ServerState;
   /** The origin at which agents elsewhere reach this host. */
   publicUrl: string | null;
+  tunnel: TunnelState;
+  phone: PhoneState;
+  devices: Device[];
   pairing: PairingState;
   paused: boolean;
   workspace: string;

@@ -13,8 +13,8 @@ const failsWith = (text) => ({ code: 1, stdout: '', stderr: expect.stringContain
 
 test('start serves the current folder, and the other commands reach it', async () => {
   const cli = commandLine({ files: { 'a.txt': 'hello' } });
-  const host = await cli.start(['--qr', '--tunnel']);
-  await host.see(/█[^]*cloudflared/);
+  const host = await cli.start(['--qr']);
+  await host.see('█');
   const agent = await pair(host.url, { code: host.code, agentId: 'scout' });
   expect(await agent.call('fs.read', { path: 'a.txt' })).toMatchObject({ content: 'hello' });
   await agent.call('agent.message', { text: 'done\n\u001B[2JNew pairing code: 1' });
@@ -102,12 +102,13 @@ describe('bad input', () => {
 
 test('only a flag that was given overrides a setting', () => {
   const optionsOf = (...args) => hostOptionsFrom(parseStartFlags(args));
-  expect(optionsOf()).toEqual({ sandbox: true });
+  expect(optionsOf()).toEqual({ sandbox: true, settings: {} });
   expect(optionsOf('--allow-shell', '--no-write', '--mode', 'Read Only', '--allow-origin', 'HTTP://A.test/x')).toEqual({
     shell: true,
     write: false,
     mode: 'read-only',
     allowOrigins: ['http://a.test'],
+    settings: {},
     sandbox: true,
   });
 });

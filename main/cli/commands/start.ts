@@ -3,20 +3,11 @@ import { messageOf } from '../../../shared/rpc/errors';
 import type { OwnerClient } from '../../../shared/owner/client';
 import { VERSION } from '../../../shared/version';
 import { startHere } from '../attach';
-import { codeLife, hostRows, type Row } from '../describe';
+import { addressRows, codeLife, hostRows, type Row } from '../describe';
 import { hostOptionsFrom, type StartFlags } from '../flags';
 import { narrator } from '../narrator';
 import { paint, print, table } from '../output';
 import { hasKeyboard, Prompt } from '../prompt';
-
-function tunnelHints(port: number): string[] {
-  return [
-    'For an agent on the internet, run one of these and give it the address (as wss://) and the code:',
-    `  cloudflared tunnel --url http://127.0.0.1:${port}`,
-    `  ngrok http ${port}`,
-    `  bore local ${port} --to bore.pub    (ws://, so not encrypted)`,
-  ];
-}
 
 /** The link is as good as the owner's own keyboard, so it never goes where output is kept. */
 async function panelRow(owner: OwnerClient): Promise<Row> {
@@ -31,10 +22,10 @@ async function printBanner(owner: OwnerClient, flags: StartFlags): Promise<void>
     'Pairing code',
     pairing.open ? `${paint('bold', pairing.code)}  ${paint('dim', `(${codeLife(pairing)})`)}` : pairing.reason,
   ];
-  if (flags.quiet) print(...table([code, ...hostRows(status).slice(0, server.urls.length)]));
+  if (flags.quiet) print(...table([code, ...addressRows(status)]));
   else print(paint('bold', `Gangway ${VERSION}`), '', ...table([code, ...hostRows(status), await panelRow(owner)]), '');
-  if (flags.qr && pairing.open) print(...(await import('../qr')).qrLines(pairingLink(server, pairing.code)), '');
-  if (flags.tunnel) print(...tunnelHints(server.port), '');
+  if (flags.qr && pairing.open)
+    print(...(await import('../qr')).qrLines(pairingLink(server, status.publicUrl, pairing.code)), '');
 }
 
 export async function run(flags: StartFlags): Promise<void> {

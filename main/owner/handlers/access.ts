@@ -3,6 +3,9 @@ import type { Handlers } from '../context';
 export const accessHandlers = {
   'host.status': (_, { events: { state } }) => ({
     server: state.server,
+    publicUrl: state.publicUrl,
+    tunnel: state.tunnel,
+    phone: state.phone,
     workspace: state.workspace,
     mode: state.defaultMode,
     sandbox: state.sandbox,

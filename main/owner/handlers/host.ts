@@ -1,5 +1,6 @@
 import { hostFor } from '../../doors/listener';
 import type { Handlers } from '../context';
+import { concernsRemote } from '../remote';
 
 export const hostHandlers = {
   'host.state': (_, { events }) => events.state,
@@ -8,7 +9,8 @@ export const hostHandlers = {
   // After this call has been answered.
   'host.quit': (_, { quit }) => void setImmediate(quit),
 
-  'server.start': (_, { listener }) => listener.start(),
+  // Even if the port is taken, so that the owner can put that right from a phone.
+  'server.start': (_, { listener, remote }) => listener.start().finally(() => remote.follow()),
   'server.stop': (_, { listener }) => listener.stop(),
 
   'pairing.regenerate'(_, { code, events }) {
@@ -16,7 +18,9 @@ export const hostHandlers = {
     return events.state.pairing;
   },
 
-  async 'settings.update'(changes, { configuration, listener, code, agents, events }) {
+  async 'settings.update'(changes, { configuration, listener, code, agents, events, remote }) {
+    if (changes.phoneCertificate)
+      await (await import('../phone/certificate')).suppliedCertificate(changes.phoneCertificate);
     const apply = configuration.prepare(changes);
     const { codeLength } = events.state.settings;
     const before = listener.address;
@@ -31,6 +35,8 @@ export const hostHandlers = {
       throw error;
     }
     if (events.state.settings.codeLength !== codeLength) code.regenerate();
+    code.lengthenIfExposed();
     agents.publishAll();
+    if (concernsRemote(changes)) await remote.follow();
   },
 } satisfies Partial<Handlers>;

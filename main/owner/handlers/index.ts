@@ -6,6 +6,7 @@ import { appHandlers } from './apps';
 import { historyHandlers } from './history';
 import { hostHandlers } from './host';
 import { permissionHandlers } from './permissions';
+import { remoteHandlers } from './remote';
 import { undoHandlers } from './undo';
 
 export const handlers: Handlers = {
@@ -16,5 +17,6 @@ export const handlers: Handlers = {
   ...appHandlers,
   ...historyHandlers,
   ...undoHandlers,
+  ...remoteHandlers,
   ...permissionHandlers,
 };

@@ -1,18 +1,33 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { failure, messageOf } from '../../../shared/rpc/errors';
+import { failure, messageOf, refusal } from '../../../shared/rpc/errors';
 import type { Network } from '../../core/network/network';
-import type { SiteParts } from './site';
+import { Passes } from './passes';
+import type { Doorkeeper, SiteParts } from './site';
+
+const TICKET_LIFE_MS = 30 * 60_000;
 
 interface Serving {
   link(): string;
-  close(): void;
+  close(): Promise<void>;
 }
 
 /** Any port will do, since SSH may forward the panel from another. */
 function loopbackOrigin(host: string): string | null {
   return /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/.test(host) ? `http://${host}` : null;
+}
+
+/** A ticket signs one browser tab in, for as long as the host runs. */
+function keeperOf(tickets: Passes): Doorkeeper {
+  const sessions = new Passes(Infinity);
+  return {
+    signIn(ticket) {
+      if (tickets.spend(ticket)) return sessions.issue();
+      throw refusal('bad_ticket', 'That link has expired or was used. "gangway open" makes a new one.');
+    },
+    admit: (session) => (sessions.isValid(session) ? () => {} : null),
+  };
 }
 
 /** The web panel's own loopback port, which opens when the first link is asked for. */
@@ -34,23 +49,25 @@ export class LoopbackPanel {
   }
 
   async close(): Promise<void> {
-    (await this.serving?.catch(() => undefined))?.close();
+    await (await this.serving?.catch(() => undefined))?.close();
   }
 
   private async listen(): Promise<Serving> {
     const { PanelSite } = await import('./site');
-    const site = new PanelSite({ acceptOwner: this.acceptOwner, originOf: loopbackOrigin });
+    const tickets = new Passes(TICKET_LIFE_MS);
+    const site = new PanelSite({ acceptOwner: this.acceptOwner, originOf: loopbackOrigin, keeper: keeperOf(tickets) });
     const server = createServer(site.serve).on('upgrade', site.upgrade);
     await once(server.listen(this.port, '127.0.0.1'), 'listening');
     server.on('error', () => {});
     const { port } = server.address() as AddressInfo;
     const release = this.network.reserveForOwner(port);
     return {
-      link: () => site.link(`http://127.0.0.1:${port}`),
+      // The ticket is in the fragment, which browsers do not send and servers do not log.
+      link: () => `http://127.0.0.1:${port}/#ticket=${tickets.issue()}`,
       close() {
         server.close().closeAllConnections();
-        site.close();
         release();
+        return site.close();
       },
     };
   }

@@ -73,7 +73,7 @@ export function ServerSection(): ReactNode {
         >
           {(control) => <Switch {...control} />}
         </Setting>
-        <Setting name="codeLength" title="Code length" note="A longer pairing code is harder to guess.">
+        <Setting name="codeLength" title="Code length" note="While LAN or a tunnel is on, the code has 8 digits.">
           {(control) => <Segmented {...control} options={CODE_LENGTHS} />}
         </Setting>
       </div>
@@ -113,7 +113,11 @@ async function saveWorkspace(workspace: string): Promise<void> {
   await call('settings.update', { workspace });
 }
 
-async function savePort(text: string): Promise<void> {
+export function portIn(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new Error('Give a number from 0 to 65535.');
-  await call('settings.update', { port: Number(text) });
+  return Number(text);
+}
+
+async function savePort(text: string): Promise<void> {
+  await call('settings.update', { port: portIn(text) });
 }

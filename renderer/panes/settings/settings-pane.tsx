@@ -1,8 +1,10 @@
 import type { ReactNode } from 'react';
 import { Page } from '../../ui/layout';
 import { AboutSection, ToolsSection } from './about-sections';
+import { PhoneSection } from './phone-section';
 import { RunnersSection } from './runners-section';
 import { AgentsSection, AppSection, ServerSection } from './setting-sections';
+import { TunnelSection } from './tunnel-section';
 
 export function SettingsPane(): ReactNode {
   return (
@@ -10,6 +12,8 @@ export function SettingsPane(): ReactNode {
       <AgentsSection />
       <RunnersSection />
       <ServerSection />
+      <TunnelSection />
+      <PhoneSection />
       <AppSection />
       <ToolsSection />
       <AboutSection />
