@@ -1,6 +1,6 @@
 export default {
   test: {
-    include: ['test/{unit,contract}/**/*.test.ts'],
+    include: ['test/{unit,contract,soak}/**/*.test.ts'],
     // Generous, because a limit here only catches a hang: timings belong to the benchmark.
     testTimeout: 60_000,
     hookTimeout: 60_000,

@@ -5,6 +5,7 @@ import { messageOf } from '../../shared/rpc/errors';
 import { CloseCode } from '../../shared/rpc/handshake';
 import { jsonIn } from '../doors/body';
 import { MAX_MESSAGE_BYTES } from '../doors/door';
+import { excessIn } from '../doors/json-limits';
 import { splitLines } from '../os/lines';
 
 export type Admission = () => Promise<{ url: string; ticket: string }>;
@@ -51,9 +52,9 @@ export class Relay {
     if (!/\S/.test(line)) return;
     const { id, method, params } = (jsonIn(line) ?? {}) as Message;
     const isRequest = id !== undefined && method !== undefined;
-    if (isRequest && Buffer.byteLength(line) > MAX_MESSAGE_BYTES) {
-      return this.fail(JSON.stringify(id), 'A message may have 64 MiB.');
-    }
+    // The host would refuse it unread, and so could not say which request it meant.
+    const excess = Buffer.byteLength(line) > MAX_MESSAGE_BYTES ? 'A message may have 64 MiB.' : excessIn(line);
+    if (isRequest && excess) return this.fail(JSON.stringify(id), excess);
     if (isRequest) this.unanswered.add(JSON.stringify(id));
     else if (method === 'notifications/cancelled') this.unanswered.delete(JSON.stringify(params?.requestId));
 

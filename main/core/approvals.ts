@@ -78,7 +78,7 @@ export class Approvals {
   /** The first answer wins. */
   answer(id: string, reply: Reply): void {
     const waiting = this.waiting.get(id);
-    // Timers stand still while the computer sleeps, but the clock does not.
+    // Just after sleep, its alarm may not have rung yet.
     if (!waiting || Date.now() > waiting.approval.expiresAt) {
       throw failure('not_waiting', 'That request is no longer waiting, so this answer changed nothing.');
     }

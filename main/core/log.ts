@@ -129,10 +129,7 @@ export class Log {
     } catch (error) {
       fault = messageOf(error);
     }
-    this.events.report(
-      'log',
-      fault && `The log cannot be written (${fault}), so agents can change nothing. Free some disk space.`,
-    );
+    this.events.report('log', fault && `The log cannot be written (${fault}), so agents can change nothing.`);
     return fault;
   }
 

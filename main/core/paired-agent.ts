@@ -2,6 +2,7 @@ import type { Agent, Progress } from '../../shared/model/agent';
 import { isNarrower, type Mode } from '../../shared/model/mode';
 import type { Rule } from '../../shared/model/rule';
 import { failure, refusal } from '../../shared/rpc/errors';
+import { setAlarm } from '../os/alarm';
 import type { AgentStore, Grants, Pairing, StoredAgent } from '../store/agents';
 import type { Caller, CallerSource, Overlay } from './caller';
 import type { Events } from './events';
@@ -42,7 +43,7 @@ export class PairedAgent {
   private connectedAt: number | null = null;
   private progress: Progress | null = null;
   private newestPairing: number;
-  private fullAccessTimer: NodeJS.Timeout | undefined;
+  private cancelAlarm: (() => void) | undefined;
 
   constructor(
     private readonly stored: StoredAgent,
@@ -50,7 +51,7 @@ export class PairedAgent {
   ) {
     this.newestPairing = context.store.newestPairingId(stored.id);
     this.life = childOf(context.signal);
-    this.life.signal.addEventListener('abort', () => clearTimeout(this.fullAccessTimer));
+    this.life.signal.addEventListener('abort', () => this.cancelAlarm?.());
     this.watchFullAccess();
   }
 
@@ -221,12 +222,12 @@ export class PairedAgent {
 
   /** `mode` goes by the clock. This only tells the owner's views when it has changed. */
   private watchFullAccess(): void {
-    clearTimeout(this.fullAccessTimer);
-    const left = (this.stored.grants.fullAccessUntil ?? 0) - Date.now();
-    if (left <= 0) return;
-    this.fullAccessTimer = setTimeout(() => {
+    this.cancelAlarm?.();
+    const until = this.stored.grants.fullAccessUntil ?? 0;
+    if (until <= Date.now()) return;
+    this.cancelAlarm = setAlarm(until, () => {
       this.watchFullAccess();
       this.publish();
-    }, left);
+    });
   }
 }

@@ -1,5 +1,6 @@
 import { createHash, randomInt, timingSafeEqual } from 'node:crypto';
 import { ErrorCode, RpcError } from '../../shared/rpc/errors';
+import { setAlarm } from '../os/alarm';
 import type { Events } from './events';
 import type { Notices } from './notices';
 
@@ -30,7 +31,7 @@ function digest(code: string): Buffer {
 export class PairingCode {
   private readonly wrongCodes = new Set<string>();
   private issued: IssuedCode = { agentsByLabel: new Map() };
-  private rotation: NodeJS.Timeout | undefined;
+  private cancelRotation: (() => void) | undefined;
 
   constructor(
     private readonly events: Events,
@@ -43,7 +44,7 @@ export class PairingCode {
 
   /** Throws unless `attempt` is the code in force. */
   redeem(attempt: string): IssuedCode {
-    // Timers stand still while the computer sleeps, so the code may have outlived its own.
+    // Just after sleep, its alarm may not have rung yet.
     const { pairing: before } = this.events.state;
     if (before.open && before.expiresAt !== null && Date.now() >= before.expiresAt) this.rotate();
     this.lengthenIfExposed();
@@ -80,7 +81,7 @@ export class PairingCode {
   }
 
   close(): void {
-    clearTimeout(this.rotation);
+    this.cancelRotation?.();
   }
 
   private get length(): number {
@@ -95,13 +96,14 @@ export class PairingCode {
     do code = String(randomInt(10 ** codeLength)).padStart(codeLength, '0');
     while (old.open && old.code === code);
     this.issued = { agentsByLabel: new Map() };
-    clearTimeout(this.rotation);
-    this.rotation = setTimeout(() => this.rotate(), CODE_LIFE_MS);
-    this.events.set({ pairing: { open: true, code, expiresAt: Date.now() + CODE_LIFE_MS } });
+    this.cancelRotation?.();
+    const expiresAt = Date.now() + CODE_LIFE_MS;
+    this.cancelRotation = setAlarm(expiresAt, () => this.rotate());
+    this.events.set({ pairing: { open: true, code, expiresAt } });
   }
 
   private shut(why: string): void {
-    clearTimeout(this.rotation);
+    this.cancelRotation?.();
     const reason = `${why} ${REOPEN}`;
     this.events.set({ pairing: { open: false, reason } });
     void this.notices.show('pairing closed', {

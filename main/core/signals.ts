@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { setAlarm } from '../os/alarm';
 
 /** A node of the signal tree: aborted with its parent, or by itself, after which the parent forgets it. */
 export function childOf(parent: AbortSignal): AbortController {
@@ -24,7 +25,7 @@ export function waitUntil<Value>(
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const end = (): void => {
-      clearTimeout(timer);
+      cancelAlarm();
       signal.removeEventListener('abort', abort);
       cleanUp();
     };
@@ -37,7 +38,7 @@ export function waitUntil<Value>(
       reject(signal.reason);
     };
     const cleanUp = begin(settle);
-    const timer = setTimeout(settle, timeoutMs);
+    const cancelAlarm = setAlarm(Date.now() + timeoutMs, settle);
     signal.addEventListener('abort', abort);
   });
 }

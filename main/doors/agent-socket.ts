@@ -5,17 +5,15 @@ import { ErrorCode, RpcError } from '../../shared/rpc/errors';
 import { CloseCode, handshake } from '../../shared/rpc/handshake';
 import { parseParams } from '../../shared/rpc/params';
 import type { AgentConnection } from '../core/paired-agent';
-import { CLOSE_GRACE_MS, type DoorParts, labelFrom, MAX_BYTES_BEFORE_AUTH } from './door';
+import { CLOSE_GRACE_MS, type DoorParts, labelFrom, MAX_BYTES_BEFORE_AUTH, STRANGER_DEADLINE_MS } from './door';
 import { answer } from './json-rpc';
 import { MessagePump } from './message-pump';
-
-const AUTH_DEADLINE_MS = 5000;
 
 /** One WebSocket on the agents' port: a stranger's until `auth` succeeds, then an agent's. */
 export class AgentSocket {
   readonly closed: Promise<void>;
   private connection: AgentConnection | null = null;
-  private deadline = setTimeout(() => this.close(CloseCode.noAuth, 'auth timeout'), AUTH_DEADLINE_MS);
+  private deadline = setTimeout(() => this.close(CloseCode.noAuth, 'auth timeout'), STRANGER_DEADLINE_MS);
   private bytesBeforeAuth = 0;
 
   constructor(

@@ -13,6 +13,8 @@ import type { LocalApps } from './local-apps';
 export const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 /** A stranger cannot make the host hold a large message at all. */
 export const MAX_BYTES_BEFORE_AUTH = 64 * 1024;
+/** Nor keep it waiting: for `auth`, for a request's headers, or for the body of one that has no token. */
+export const STRANGER_DEADLINE_MS = 5000;
 /** A peer that will not answer a close is not waited for. */
 export const CLOSE_GRACE_MS = 1000;
 const MAX_LABEL = 64;

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ErrorCode, failure, messageOf, RpcError } from '../../shared/rpc/errors';
 import { toRpcError } from '../os/errno';
+import { excessIn } from './json-limits';
 
 export type Dispatch = (method: string, params: unknown) => unknown;
 
@@ -57,6 +58,8 @@ async function answerBatch(requests: unknown[], dispatch: Dispatch): Promise<str
 
 /** Answers one JSON-RPC 2.0 message. Gives undefined where the standard wants no reply, and never rejects. */
 export function answer(message: string, dispatch: Dispatch): Promise<string | undefined> {
+  const excess = excessIn(message);
+  if (excess) return Promise.resolve(invalidRequest(null, excess));
   let parsed: unknown;
   try {
     parsed = JSON.parse(message);

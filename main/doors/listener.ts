@@ -8,7 +8,15 @@ import { CloseCode } from '../../shared/rpc/handshake';
 import { errnoOf } from '../os/errno';
 import { isLoopback, lanAddresses } from '../os/network';
 import { AgentSocket } from './agent-socket';
-import { type DoorParts, type Entrance, MAX_MESSAGE_BYTES, refuseUpgrade, type Track, type Visitor } from './door';
+import {
+  type DoorParts,
+  type Entrance,
+  MAX_MESSAGE_BYTES,
+  refuseUpgrade,
+  STRANGER_DEADLINE_MS,
+  type Track,
+  type Visitor,
+} from './door';
 import type { McpDoor } from './mcp/door';
 import { answerPreflight, originIsAllowed } from './origin';
 
@@ -18,8 +26,16 @@ export interface Address {
 }
 
 const MCP_PATH = /^\/mcp\/?(\?|$)/;
-// An idle connection outlasts the 90 s that clients and tunnels keep one, or a POST could cross with its closing.
-const HTTP_OPTIONS = { keepAlive: true, keepAliveInitialDelay: 30_000, keepAliveTimeout: 100_000 };
+const HTTP_OPTIONS = {
+  keepAlive: true,
+  keepAliveInitialDelay: 30_000,
+  // An idle connection outlasts the 90 s that clients and tunnels keep one, or a POST could cross with its closing.
+  keepAliveTimeout: 100_000,
+  headersTimeout: STRANGER_DEADLINE_MS,
+  connectionsCheckingInterval: 1000,
+};
+// A flood must leave file descriptors for the agents that are at work.
+const MAX_CONNECTIONS = 4096;
 const STOPPED = 'The owner has stopped the server.\n';
 const FORBIDDEN = 'Web pages from that origin may not connect. The owner can allow one with --allow-origin.\n';
 
@@ -131,6 +147,7 @@ export class Listener {
     }
     // Such as running out of descriptors while accepting: that connection is lost, not the host.
     server.on('error', () => {});
+    server.maxConnections = MAX_CONNECTIONS;
     this.server = server;
     this.current = { host: address.host, port: (server.address() as AddressInfo).port };
   }

@@ -4,12 +4,17 @@ import type { WebSocket } from 'ws';
 // Past either limit the socket is simply not read, so a client that floods or stops reading slows only itself.
 const MAX_IN_FLIGHT = 256;
 const MAX_UNSENT_BYTES = 8 * 1024 * 1024;
+// A reply counts against that limit only once it exists, so slow calls start a few at a time.
+const MAX_STARTING = 8;
+const STARTING_MS = 20;
 // How long one connection's backlog may hold the event loop before others get a turn.
 const SLICE_MS = 2;
 
 /** Feeds a socket's messages to `handle` in order and concurrently, within bounds of memory and fairness. */
 export class MessagePump {
   private readonly queue: Buffer[] = [];
+  private readonly starting = new Set<object>();
+  private startingTimer: NodeJS.Timeout | undefined;
   private inFlight = 0;
   private pumping = false;
 
@@ -35,11 +40,14 @@ export class MessagePump {
 
   private step(sliceStart: number): void {
     const full = this.inFlight >= MAX_IN_FLIGHT || this.socket.bufferedAmount > MAX_UNSENT_BYTES;
-    const message = full ? undefined : this.queue.shift();
+    const message = full || this.mustLetCallsStart() ? undefined : this.queue.shift();
     if (!message) return this.rest();
     this.inFlight++;
+    const call = {};
+    this.starting.add(call);
     void this.handle(message.toString()).then((reply) => {
       this.inFlight--;
+      this.starting.delete(call);
       if (reply !== undefined) this.socket.send(reply);
       if (this.queue.length > 0) this.wake();
     });
@@ -51,6 +59,17 @@ export class MessagePump {
         setImmediate(() => this.wake());
       }),
     );
+  }
+
+  private mustLetCallsStart(): boolean {
+    if (this.starting.size < MAX_STARTING) return false;
+    if (this.startingTimer) return true;
+    this.startingTimer = setTimeout(() => {
+      this.startingTimer = undefined;
+      this.starting.clear();
+      this.wake();
+    }, STARTING_MS).unref();
+    return true;
   }
 
   private rest(): void {

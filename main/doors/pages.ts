@@ -7,7 +7,7 @@ import { parseParams } from '../../shared/rpc/params';
 import { VERSION } from '../../shared/version';
 import { platformLabel } from '../os/platform';
 import { jsonIn, readBody } from './body';
-import { bearerIn, type DoorParts, labelFrom, MAX_BYTES_BEFORE_AUTH, type PageEnv } from './door';
+import { bearerIn, type DoorParts, labelFrom, MAX_BYTES_BEFORE_AUTH, type PageEnv, STRANGER_DEADLINE_MS } from './door';
 import { oauthRoutes } from './oauth/routes';
 
 const GUIDE = `Gangway lets an AI agent work on this computer while its owner stays in control.
@@ -47,7 +47,11 @@ export function createPages(parts: DoorParts): RequestListener {
   const app = new Hono<PageEnv>();
   app.use(async (context, next) => {
     context.header('cache-control', 'no-store');
-    const body = await readBody(context.env.incoming, MAX_BYTES_BEFORE_AUTH);
+    const { incoming } = context.env;
+    const deadline = setTimeout(() => incoming.destroy(), STRANGER_DEADLINE_MS);
+    const body = await readBody(incoming, MAX_BYTES_BEFORE_AUTH)
+      .catch(() => undefined)
+      .finally(() => clearTimeout(deadline));
     if (body === undefined) return context.text('That request is too large.\n', 413, { connection: 'close' });
     context.set('body', body);
     return next();

@@ -19,6 +19,13 @@ export function isDraft(name: string): boolean {
   return DRAFT.test(name);
 }
 
+/** Clears a folder of what a host that died was in the middle of writing. Nothing else may be writing there. */
+export async function removeDrafts(folder: string): Promise<void> {
+  for (const name of await promises.readdir(folder).catch(() => [])) {
+    if (isDraft(name)) await promises.rm(join(folder, name), { recursive: true, force: true }).catch(() => {});
+  }
+}
+
 export async function statIfPresent(path: string): Promise<Stats | undefined> {
   try {
     return await diskAt(path).lstat(path);

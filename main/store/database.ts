@@ -4,12 +4,15 @@ import { MIGRATIONS } from './migrations';
 
 type Value = string | number | null | Uint8Array;
 
+// SQLite's words for SQLITE_CORRUPT and SQLITE_NOTADB.
+const DAMAGE = /malformed|not a database/;
+
 /** The history file. Statements are prepared once, and values are only ever bound, never spliced in. */
 export class Database {
   private readonly statements = new Map<string, StatementSyncInstance>();
   private readonly sqlite: DatabaseSyncInstance;
 
-  constructor(path: string) {
+  constructor(private readonly path: string) {
     this.sqlite = new DatabaseSync(path, { open: false });
     try {
       this.sqlite.open();
@@ -17,22 +20,21 @@ export class Database {
     } catch (error) {
       if (this.sqlite.isOpen) this.close();
       if (error instanceof RpcError) throw error;
-      const advice = 'Nothing was changed. Restore it from a backup, or move it away to start with an empty history.';
-      throw failure('database_damaged', `Cannot open ${path}: ${messageOf(error)}. ${advice}`);
+      throw this.damageIn(error) ?? failure('database_failed', `Cannot open ${path}: ${messageOf(error)}.`);
     }
   }
 
   /** Returns the id of the row that an INSERT made. */
   run(sql: string, ...values: Value[]): number {
-    return Number(this.prepared(sql).run(...values).lastInsertRowid);
+    return this.using(sql, (statement) => Number(statement.run(...values).lastInsertRowid));
   }
 
   get<Row>(sql: string, ...values: Value[]): Row | undefined {
-    return this.prepared(sql).get(...values) as Row | undefined;
+    return this.using(sql, (statement) => statement.get(...values) as Row | undefined);
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.prepared(sql).all(...values) as Row[];
+    return this.using(sql, (statement) => statement.all(...values) as Row[]);
   }
 
   transaction<Result>(work: () => Result): Result {
@@ -54,10 +56,21 @@ export class Database {
     this.sqlite.close();
   }
 
-  private prepared(sql: string): StatementSyncInstance {
-    let statement = this.statements.get(sql);
-    if (!statement) this.statements.set(sql, (statement = this.sqlite.prepare(sql)));
-    return statement;
+  /** SQLite finds damage only when it comes to that page, which may be long after the start. */
+  private using<Result>(sql: string, work: (statement: StatementSyncInstance) => Result): Result {
+    try {
+      let statement = this.statements.get(sql);
+      if (!statement) this.statements.set(sql, (statement = this.sqlite.prepare(sql)));
+      return work(statement);
+    } catch (error) {
+      throw this.damageIn(error) ?? error;
+    }
+  }
+
+  private damageIn(error: unknown): RpcError | undefined {
+    if (!DAMAGE.test(messageOf(error))) return undefined;
+    const advice = 'Stop Gangway, then restore it from a backup, or move it away to start with an empty history.';
+    return failure('database_damaged', `${this.path} is damaged (${messageOf(error)}). ${advice}`);
   }
 
   private migrate(path: string): void {

@@ -38,6 +38,8 @@ export class Sandbox {
   private readonly guard: Guard;
   private readonly notes = new Set<string>();
   private latest: { inputs: string; review: Review } | undefined;
+  /** Which folders the session has mounted. A mount follows its folder, wherever that is moved. */
+  private mounted = '';
   private running = 0;
   private starts = 0;
   private suspect = false;
@@ -109,6 +111,7 @@ export class Sandbox {
       (review) => review.covers,
       () => undefined,
     );
+    if (this.mounted !== this.folderIdentities()) return session.stop();
     if (covers === session.covers) return;
     const fresh = [...(covers ?? [])].filter(([key]) => !session.covers.has(key)).map(([, cover]) => cover);
     if (covers && (fresh.length === 0 || (await session.cell.cover(fresh)))) {
@@ -121,6 +124,10 @@ export class Sandbox {
       this.notes.add('The sandbox was restarted to hide or protect a new file. What ran in it has ended.');
     }
     await session.stop();
+  }
+
+  private folderIdentities(): string {
+    return this.setup.folders.map(({ files }) => files.tree.rootIdentity).join();
   }
 
   private openedFiles(): { mayRead: string[]; mayWrite: string[] } {
@@ -161,17 +168,22 @@ export class Sandbox {
   private async start(): Promise<Session> {
     const { parts, backend, folders, ownerEnv, cache } = this.setup;
     const home = realpathSync(homedir());
-    const shown = folders.map(({ files, writable }) => ({ path: files.tree.root, writable }));
-    const given = shown.map(({ path }) => path);
-    const settings = await this.own.carrySettings(this.caller.workspace.root, home, backend.ownFolder(this.own.folder));
+    const { root } = this.caller.workspace;
+    const settings = await this.own.carrySettings(root, home, backend.ownFolder(this.own.folder));
     this.latest = undefined;
     const { covers } = await this.review();
+    this.mounted = this.folderIdentities();
+    // An added folder may be on a disk that is unplugged.
+    const shown = folders.flatMap(({ files: { tree }, writable }) =>
+      tree.rootIdentity ? [{ path: tree.root, writable }] : [],
+    );
+    if (!shown.some(({ path }) => path === root)) throw failure('not_found', `The workspace ${root} does not exist.`);
     const layout: Layout = {
       home,
       dataFolder: parts.dataFolder,
       own: this.own.folder,
       cache,
-      readable: [...helperFiles(), ...toolchainPaths(ownerEnv, home, given)],
+      readable: [...helperFiles(), ...toolchainPaths(ownerEnv, home, this.folders)],
       folders: shown,
       covers: [...covers.values()],
     };

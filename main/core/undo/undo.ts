@@ -1,6 +1,7 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Effect } from '../../../shared/model/effect';
 import { failure, messageOf } from '../../../shared/rpc/errors';
+import { removeDrafts } from '../../os/change-files';
 import { isWithin } from '../../os/folders';
 import { Queue } from '../../os/queue';
 import { MAX_TREE_ENTRIES } from '../../os/tree/live-tree';
@@ -198,7 +199,7 @@ export class Undo {
     try {
       await work;
     } catch (error) {
-      fault = `Changes could not be recorded for undo (${messageOf(error)}). Check that the disk has room.`;
+      fault = `Changes could not be recorded for undo (${messageOf(error)}).`;
     }
     if (!this.life.signal.aborted) this.parts.events.report('undo', fault);
   }
@@ -214,6 +215,7 @@ export class Undo {
   private async recover(): Promise<void> {
     for (const scope of this.store.openScopes()) {
       const activity = Object.assign(new Activity(JSON.parse(scope) as Scope), { inBackground: true });
+      for (const folder of new Set(activity.scope.spots.map(({ path }) => dirname(path)))) await removeDrafts(folder);
       this.recorder.open.push(activity);
       await (activity.ended = this.recorder.end(activity));
     }

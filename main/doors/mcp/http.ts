@@ -3,6 +3,7 @@ import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:
 import { getRequestListener } from '@hono/node-server';
 import {
   createMcpHandler,
+  INVALID_REQUEST,
   isInitializeRequest,
   isJsonContentType,
   PARSE_ERROR,
@@ -11,6 +12,7 @@ import {
 import type { ModelTool } from '../../core/toolbox';
 import { jsonIn, readBody } from '../body';
 import { MAX_MESSAGE_BYTES } from '../door';
+import { excessIn } from '../json-limits';
 import { keyOf, type PlainCall, plainCallIn, replyTo, serverFor, STATELESS_REVISION } from './protocol';
 import type { McpSession } from './session';
 
@@ -38,6 +40,8 @@ export async function serveHttp(
     return refuse(response, 415, 'Content-Type must be application/json.');
   const body = await readBody(request, MAX_MESSAGE_BYTES);
   if (body === undefined) return refuse(response.setHeader('connection', 'close'), 413, 'A message may have 64 MiB.');
+  const excess = excessIn(body);
+  if (excess) return refuse(response, 400, excess, INVALID_REQUEST);
   const message = jsonIn(body);
   if (message === undefined) return refuse(response, 400, 'Parse error: the body is not JSON.', PARSE_ERROR);
 

@@ -8,6 +8,7 @@ import type { AgentConnection } from '../../core/paired-agent';
 import type { ModelTools } from '../../core/toolbox';
 import { jsonIn } from '../body';
 import { CLOSE_GRACE_MS, type DoorParts, type Visitor } from '../door';
+import { excessIn } from '../json-limits';
 import { MessagePump } from '../message-pump';
 import { keyOf, plainCallIn, replyTo, serverFor } from './protocol';
 import { McpSession } from './session';
@@ -34,6 +35,8 @@ export function serveSocket(
   const sdk = serveStdio(() => serverFor(session, tools.definitions, ''), { transport });
 
   new MessagePump(socket, stream, async (text) => {
+    const excess = excessIn(text);
+    if (excess) return errorReply(INVALID_REQUEST, excess);
     const message = jsonIn(text);
     if (message === undefined) return errorReply(PARSE_ERROR, 'Parse error: each line must be one JSON message');
     const call = plainCallIn(message);

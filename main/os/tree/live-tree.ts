@@ -53,6 +53,8 @@ async function defaultSensor(...args: Parameters<SensorMaker>): Promise<Sensor> 
 export class LiveTree {
   /** Some folders were left out because there are too many entries. */
   overflowed = false;
+  /** As of the last `sync`. It changes when another folder takes the root's place, and is empty while there is none. */
+  rootIdentity = '';
   private readonly folders = new Map<string, Map<string, Kind>>();
   private readonly unwatched = new Set<string>();
   private readonly reported = new Set<string>();
@@ -63,7 +65,6 @@ export class LiveTree {
   private catchUpTimer: NodeJS.Timeout | undefined;
   private sensor: Sensor | undefined;
   private lost = true;
-  private rootIdentity = '';
   private entries = 0;
 
   constructor(
@@ -110,7 +111,7 @@ export class LiveTree {
       await this.sensor?.barrier();
       const [stats] = await diskAt(this.root).lstatEach([this.root]);
       // No watch tells of a new folder in the place of the root.
-      const identity = `${stats?.ino}:${stats?.birthtimeMs}`;
+      const identity = stats ? `${stats.ino}:${stats.birthtimeMs}` : '';
       if (identity !== this.rootIdentity) this.lost = true;
       this.rootIdentity = identity;
       await this.update(true);
