@@ -9,6 +9,8 @@ export const ARMING_MS = 600;
 export interface Section {
   label: string;
   text: string;
+  /** Short enough to follow its label on one line. */
+  inline?: boolean;
 }
 
 const WRITE_VERBS: Record<WriteEffect['action'], string> = {
@@ -22,13 +24,14 @@ function commandSections({ text, cwd, env, stdin, confinement }: CommandEffect):
   const variables = Object.entries(env).map(([name, value]) => (value === null ? `unset ${name}` : `${name}=${value}`));
   return [
     { label: isConfined(confinement) ? 'Command, in the sandbox' : 'Command, with your whole account', text },
-    { label: 'In', text: cwd },
+    { label: 'In', text: cwd, inline: true },
     { label: 'With these variables', text: variables.join('\n') },
     { label: 'With this input', text: stdin ?? '' },
   ];
 }
 
-function effectSections(effect: Effect): Section[] {
+/** Some may have no text. */
+export function effectSections(effect: Effect): Section[] {
   switch (effect.kind) {
     case 'command':
       return commandSections(effect);

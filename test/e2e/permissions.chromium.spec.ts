@@ -31,6 +31,11 @@ test('the Permissions pane says what an agent can do, and its edits take effect'
   await expect((await opened).locator('body')).toHaveText('Dev site');
   await expectAccessible(page);
 
+  const leaving = agent.call('shell.exec', { command: 'touch a', sandbox: false }).catch(({ reason }) => reason);
+  await expect(page.getByText('Command, with your whole account').first()).toBeVisible();
+  await owner.answer('no');
+  expect(await leaving).toBe('denied');
+
   await card.getByRole('listitem').filter({ hasText: more }).getByRole('button').click();
   await owner.until(({ agents }) => Object.values(agents)[0].folders.length === 0);
   await expect(agent.call('fs.read', { path: join(more, 'a.txt') })).rejects.toMatchObject({ code: -32003 });
