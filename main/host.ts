@@ -54,6 +54,9 @@ import { LogStore } from './store/log';
 import { McpServerStore } from './store/mcp-servers';
 import { OAuthStore } from './store/oauth';
 import { UndoStore } from './store/undo';
+import { Jobs } from './terminal/jobs';
+import { expireTerminalRules } from './terminal/rules';
+import { Terminals } from './terminal/terminals';
 import { TOOLS } from './tools';
 import type { Services } from './tools/services';
 
@@ -152,6 +155,7 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
   const network = new Network(approvals);
   const sandboxParts = { dataFolder, events, approvals, log, network, trees, launcher, environments };
   const sandboxes = new Sandboxes(sandboxParts, options.sandbox);
+  const terminals = new Terminals({ events, notices, secrets, environments });
   const services: Services = {
     serverId,
     tools: TOOLS,
@@ -172,19 +176,22 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
     sandboxes,
     delegate: async (caller, request) =>
       (await import('./agent/runners/delegation')).delegateFor(caller, request, agentServices),
+    terminals,
+    jobs: new Jobs(events, dataFolder),
   };
   const pipeline = new Pipeline(TOOLS, services);
   onClose(() => {
     // First, or the end of every agent's lifetime would be taken for its revocation.
     const sandboxesClosed = sandboxes.close();
     life.abort(failure('shutting_down', 'Gangway is shutting down.'));
-    return Promise.all([sandboxesClosed, launcher.close(), pipeline.idle()]);
+    return Promise.all([sandboxesClosed, terminals.closeAll(), launcher.close(), pipeline.idle()]);
   });
 
   const conversationStore = new ConversationStore(database);
   const localAgents = new LocalAgents(agentContext, conversationStore, launcher);
   const mcpServers = new McpServers(new McpServerStore(database), services, life.signal);
   onClose(() => mcpServers.close());
+  onClose(expireTerminalRules(events, services.agents, localAgents));
   const agentServices: AgentServices = {
     ...services,
     gate: pipeline,

@@ -33,6 +33,8 @@ export class Events {
     conversations: {},
     ownRules: [],
     mcpServers: [],
+    terminals: {},
+    jobs: {},
     approvals: [],
     questions: [],
     logRevision: 0,

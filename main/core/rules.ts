@@ -28,6 +28,7 @@ function rulesForEffect(effect: Effect): Rule[] {
       // Leave to change a file is not leave to delete it, or to commit.
       return effect.action === 'write' ? [{ kind: 'write', path: effect.path }] : [];
     case 'command':
+      if (effect.terminal) return [{ kind: 'terminal', ...effect.terminal }];
       return rulesForCommand(effect).map((rule) => ({ ...rule, ...reachOf(effect) }));
     case 'network':
       return [{ kind: 'host', host: effect.host }];
@@ -59,7 +60,7 @@ export function rulesFor(effects: Effect[]): Rule[] {
 }
 
 export function isCovered(effect: Effect, rules: readonly Rule[]): boolean {
-  if (effect.kind === 'command') return commandIsCovered(effect, rulesReaching(effect, rules));
+  if (effect.kind === 'command' && !effect.terminal) return commandIsCovered(effect, rulesReaching(effect, rules));
   if (effect.kind === 'network') return rules.some((rule) => opensHost(rule, effect.host));
   if (effect.kind === 'unknown' && includesRule(rules, { kind: 'tool', name: effect.name.replace(/\/.*/s, '/*') }))
     return true;

@@ -85,6 +85,21 @@ export class AgentSocket {
       if (messages.length > 0) this.notify('agent.inbox', { messages });
     };
     signal.addEventListener('abort', chat.watchInbox(agentId, deliver));
+    const sealed = new Set<string>();
+    const stop = this.parts.events.subscribe((event) => {
+      if (event.type === 'job' && event.job.agentId === agentId) {
+        const { id, endedAt, exitCode } = event.job;
+        this.notify('job.changed', { id, running: endedAt === null, exitCode });
+      } else if (event.type === 'terminal' && event.terminal.agentId === agentId) {
+        const { id, access, phase, exitCode, keyboard, queue } = event.terminal;
+        const seen = { phase, exitCode, keyboard: keyboard === 'agent' ? keyboard : 'owner', queued: queue.length };
+        const params = { id, access, ...(access !== 'sealed' && seen) };
+        // Or the times of the owner's commands would show through a seal.
+        if (access !== 'sealed' || !sealed.has(id)) this.notify('terminal.changed', params);
+        sealed[access === 'sealed' ? 'add' : 'delete'](id);
+      }
+    });
+    signal.addEventListener('abort', stop);
     // After the reply to `auth`, which clients expect first.
     setImmediate(deliver);
   }

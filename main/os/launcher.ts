@@ -13,6 +13,8 @@ import {
   type LaunchSpec,
   markPrefix,
   readFrames,
+  type Size,
+  type TtyState,
   writeFrame,
 } from './spawner/protocol';
 
@@ -23,9 +25,16 @@ export interface Child {
   pid: number | null;
   /** Settles once its own output has been delivered. Rejects if it could not start. */
   exited: Promise<Exit>;
-  /** For one started with `openInput`. */
+  /** Settles once the children that it left in the background have ended too. */
+  gone: Promise<void>;
+  /** For one started with `openInput`, or on a terminal. */
   write(text: string): void;
   endInput(): void;
+  /** For one on a terminal. */
+  resize(size: Size): void;
+  setPaused(paused: boolean): void;
+  /** Undefined once it has ended. */
+  probe(): Promise<TtyState | undefined>;
   /** Kills it and all that it started, background children included. */
   stop(): void;
 }
@@ -36,6 +45,8 @@ interface Tracked {
   onOutput: OutputListener;
   resolve(exit: Exit): void;
   reject(error: unknown): void;
+  probes: ((state?: TtyState) => void)[];
+  onGone(): void;
 }
 
 export type Spawner = ChildProcessByStdio<Writable, Readable, null>;
@@ -48,6 +59,10 @@ export interface ConfinedSpawner {
 
 // The spawner holds some 40 MB, which is worth giving back between working sessions.
 const IDLE_MS = 5 * 60_000;
+
+const NO_PTY =
+  'Terminals need node-pty, which could not be built when Gangway was installed. Install Python 3, make and a C++ ' +
+  'compiler, then install Gangway again. Commands and jobs work without it.';
 
 /** The host's end of the spawner, and the one way in which Gangway starts a process. */
 export class Launcher {
@@ -70,17 +85,28 @@ export class Launcher {
     const id = ++this.lastId;
     const { stdin } = (this.spawner ??= this.attach(this.startSpawner()));
     let settle!: Pick<Tracked, 'resolve' | 'reject'>;
+    let onGone!: () => void;
+    const probes: Tracked['probes'] = [];
     const send = (type: Frame, value?: unknown): void => {
       if (this.children.has(id)) writeFrame(stdin, type, id, value);
     };
     const child: Child = {
       pid: null,
       exited: new Promise((resolve, reject) => (settle = { resolve, reject })),
+      gone: new Promise((resolve) => (onGone = resolve)),
       write: (text) => send(Frame.input, Buffer.from(text)),
       endInput: () => send(Frame.endInput),
+      resize: (size) => send(Frame.resize, size),
+      setPaused: (paused) => send(Frame.pause, paused),
+      probe: () =>
+        new Promise((resolve) => {
+          if (this.children.has(id)) probes.push(resolve);
+          else resolve(undefined);
+          send(Frame.probe);
+        }),
       stop: () => send(Frame.stop),
     };
-    this.children.set(id, { child, spec, onOutput, ...settle });
+    this.children.set(id, { child, spec, onOutput, ...settle, probes, onGone });
     writeFrame(stdin, Frame.start, id, spec);
     this.idleTimer.refresh();
     return child;
@@ -152,8 +178,16 @@ export class Launcher {
     this.spawner = null;
     if (crashed) killTree(this.belongsTo(undefined, this.leadersOf()));
     const error = failure('interrupted', 'The process that runs commands ended, and this command with it. Try again.');
-    for (const { reject } of this.children.values()) reject(error);
-    this.children.clear();
+    for (const [id, tracked] of this.children) {
+      tracked.reject(error);
+      this.forget(id, tracked);
+    }
+  }
+
+  private forget(id: number, { probes, onGone }: Tracked): void {
+    this.children.delete(id);
+    for (const answer of probes) answer();
+    onGone();
   }
 
   private receive(type: Frame, id: number, payload: Buffer): void {
@@ -163,10 +197,12 @@ export class Launcher {
       tracked.onOutput(type === Frame.stdout ? 'stdout' : 'stderr', payload);
     else if (type === Frame.started) tracked.child.pid = decode<number>(payload);
     else if (type === Frame.exit) tracked.resolve(decode<Exit>(payload));
-    else this.children.delete(id);
+    else if (type === Frame.state) tracked.probes.shift()?.(decode<TtyState>(payload));
+    else this.forget(id, tracked);
 
     if (type === Frame.failed) {
       const { code, message } = decode<LaunchFailure>(payload);
+      if (code === 'ENOPTY') return tracked.reject(failure('no_terminals', NO_PTY));
       // The system reports a missing folder and a missing program alike.
       const { spec } = tracked;
       const subject = 'file' in spec ? `the program ${spec.file}, or the folder ${spec.cwd}` : spec.cwd;

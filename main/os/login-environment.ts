@@ -22,7 +22,11 @@ export function launchEnvironment(): Environment {
 }
 
 async function askLoginShell(launcher: Launcher, env: Environment): Promise<Environment> {
-  const args = ['-i', '-l', '-c', `echo ${FENCE}; /usr/bin/env -0; echo ${FENCE}`];
+  const report = `echo ${FENCE}; /usr/bin/env -0; echo ${FENCE}`;
+  // A bash login does not read .bashrc by itself, but the bash in a terminal's window does.
+  const args = env.SHELL?.endsWith('bash')
+    ? ['-l', '-c', `exec "$BASH" -i -c '${report}'`]
+    : ['-i', '-l', '-c', report];
   const spec = { owner: 'host', file: env.SHELL ?? '/bin/sh', args, cwd: homedir(), env };
   const { stdout } = await run(launcher, spec, { timeoutMs: TIMEOUT_MS });
   const lines = stdout.split(`${FENCE}\n`)[1]?.split('\0') ?? [];

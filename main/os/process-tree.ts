@@ -7,6 +7,14 @@ import { readdirSync, readFileSync } from 'node:fs';
  */
 export const MARK_VARIABLE = 'GANGWAY_RUN';
 
+/** How the owner part of a mark begins for a terminal that the owner opened. */
+export const OWNER_TERMINAL = 'own-terminal-';
+
+/** Whether this process was started through Gangway, other than by the owner in a terminal of their own. */
+export function isMarked(): boolean {
+  return process.env[MARK_VARIABLE]?.includes(`:${OWNER_TERMINAL}`) === false;
+}
+
 export interface ProcessEntry {
   pid: number;
   ppid: number;
@@ -16,7 +24,7 @@ export interface ProcessEntry {
 
 const MARK = new RegExp(`(?:^|[\\0 ])${MARK_VARIABLE}=([^\\0 ]+)`);
 
-function readProc(pid: string, file: string): string {
+export function readProc(pid: number | string, file: string): string {
   try {
     return readFileSync(`/proc/${pid}/${file}`, 'latin1');
   } catch {
@@ -25,14 +33,31 @@ function readProc(pid: string, file: string): string {
   }
 }
 
+interface Stat {
+  name: string;
+  ppid: number;
+  group: number;
+  /** The group that has its terminal's keyboard. */
+  foregroundGroup: number;
+}
+
+/** Undefined for a process that has ended. */
+export function readStat(pid: number | string): Stat | undefined {
+  const stat = readProc(pid, 'stat');
+  // The name may hold spaces and brackets.
+  const nameEnd = stat.lastIndexOf(')');
+  const [state, ppid, group, , , foregroundGroup] = stat.slice(nameEnd + 2).split(' ');
+  if (!state || state === 'Z') return undefined;
+  const name = stat.slice(stat.indexOf('(') + 1, nameEnd);
+  return { name, ppid: Number(ppid), group: Number(group), foregroundGroup: Number(foregroundGroup) };
+}
+
 function fromProc(): ProcessEntry[] {
   return readdirSync('/proc').flatMap((pid) => {
-    const stat = /^\d/.test(pid) ? readProc(pid, 'stat') : '';
-    // The name before the last ")" may hold spaces and brackets.
-    const [state, ppid, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    if (!state || state === 'Z') return [];
+    const stat = /^\d/.test(pid) ? readStat(pid) : undefined;
+    if (!stat) return [];
     const mark = MARK.exec(readProc(pid, 'environ'))?.[1] ?? '';
-    return [{ pid: Number(pid), ppid: Number(ppid), group: Number(group), mark }];
+    return [{ pid: Number(pid), ppid: stat.ppid, group: stat.group, mark }];
   });
 }
 

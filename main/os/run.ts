@@ -7,6 +7,11 @@ export interface RunLimits {
   signal?: AbortSignal;
 }
 
+interface RunOptions extends RunLimits {
+  /** Takes on a command that has left children in the background, and gives where their output goes. */
+  adopt?(child: Child): OutputListener;
+}
+
 export interface RunResult extends Exit {
   pid: number | null;
   stdout: string;
@@ -37,14 +42,14 @@ export async function waitFor(child: Child, { timeoutMs, signal }: RunLimits): P
 }
 
 /** Runs a program or a command line to its end, and collects its output. */
-export async function run(launcher: Launcher, spec: LaunchSpec, limits: RunLimits): Promise<RunResult> {
+export async function run(launcher: Launcher, spec: LaunchSpec, limits: RunOptions): Promise<RunResult> {
   limits.signal?.throwIfAborted();
   const output = { stdout: new Capture(MAX_STREAM_BYTES), stderr: new Capture(MAX_STREAM_BYTES) };
   let collect: OutputListener | null = (stream, chunk) => output[stream].add(chunk);
   const child = launcher.start(spec, (stream, chunk) => collect?.(stream, chunk));
   const exit = await waitFor(child, limits);
   // Background children may write on for hours.
-  collect = null;
+  collect = (exit.lingering && limits.adopt?.(child)) || null;
   return {
     ...exit,
     pid: child.pid,

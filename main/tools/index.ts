@@ -5,6 +5,7 @@ import { delegateTool } from './delegate';
 import { envTools } from './env';
 import { fsTools } from './fs';
 import { gitTools } from './git';
+import { jobTools } from './job';
 import { netTools } from './net';
 import { procTools } from './proc';
 import { rpcTools } from './rpc';
@@ -12,6 +13,7 @@ import { searchTools } from './search';
 import type { AnyTool } from './services';
 import { shellTools } from './shell';
 import { sysTools } from './sys';
+import { terminalTools } from './terminal';
 import { timeTools } from './time';
 
 /** The tool table. */
@@ -20,6 +22,8 @@ export const TOOLS: readonly AnyTool[] = [
   delegateTool,
   ...sysTools,
   ...shellTools,
+  ...jobTools,
+  ...terminalTools,
   ...fsTools,
   ...procTools,
   ...netTools,

@@ -12,6 +12,8 @@ import type { Tool } from '../core/tool';
 import type { Clipboard } from '../os/clipboard';
 import type { Launcher } from '../os/launcher';
 import type { Trees } from '../os/tree/trees';
+import type { Jobs } from '../terminal/jobs';
+import type { Terminals } from '../terminal/terminals';
 
 /** The parts of the host that tools work with. */
 export interface Services extends PipelineParts {
@@ -28,6 +30,8 @@ export interface Services extends PipelineParts {
   sandboxes: Sandboxes;
   /** Has another vendor's agent do a task with the caller's rights. */
   delegate(caller: Caller, request: DelegationRequest): Promise<Delegation>;
+  terminals: Terminals;
+  jobs: Jobs;
 }
 
 export type AnyTool = Tool<Services>;

@@ -1,13 +1,45 @@
 import { z } from 'zod';
-import { isConfined } from '../../shared/model/effect';
+import { type Effect, isConfined } from '../../shared/model/effect';
+import { refusal } from '../../shared/rpc/errors';
+import type { Caller } from '../core/caller';
 import { commandEffects } from '../core/command/effects';
+import type { Venue } from '../core/sandbox/venue';
 import { run } from '../os/run';
+import type { Job } from '../terminal/job';
 import { refuseRunnerLaunch } from './delegate';
 import { path, sandbox, systemText, timeoutMs, variableName } from './params';
-import { type AnyTool, defineTool } from './services';
+import { type AnyTool, defineTool, type Services } from './services';
 
 // The log keeps the end of a command's output, where its verdict usually is.
 const LOGGED_TAIL = 4000;
+
+export const commandParams = z.object({
+  command: systemText(100_000).min(1),
+  cwd: path.nullish(),
+  env: z.record(variableName, z.union([systemText(100_000), z.number(), z.boolean()]).transform(String)).nullish(),
+  sandbox,
+});
+
+/** Where a command line would run, and what it would touch. */
+export async function planCommand(
+  params: z.output<typeof commandParams> & { stdin?: string },
+  caller: Caller,
+  { sandboxes, events }: Services,
+): Promise<{ cwd: string; venue: Venue; effects: Effect[] }> {
+  if (events.state.settings.terminalPolicy === 'terminal-only')
+    throw refusal(
+      'terminal_only',
+      'The owner wants every command run where they can watch. Use terminal.open and terminal.send.',
+    );
+  const { command: text, stdin } = params;
+  await refuseRunnerLaunch(text);
+  const { workspace } = caller;
+  const cwd = await workspace.locate(params.cwd ?? '.');
+  const overlay = { ...caller.env, ...params.env };
+  const venue = await sandboxes.venueFor(caller, { sandbox: params.sandbox, overlay });
+  const effects = venue.mark(await commandEffects({ text, cwd, overlay, env: venue.env, stdin, workspace }));
+  return { cwd: cwd.path, venue, effects };
+}
 
 export const shellTools: AnyTool[] = [
   defineTool({
@@ -15,16 +47,12 @@ export const shellTools: AnyTool[] = [
     description:
       'Run a command line in bash (PowerShell on Windows) and wait for it. A timeout kills all that it started. ' +
       'Past 4 MiB of a stream, its start and end are kept.',
-    params: z.object({
-      command: systemText(100_000).min(1),
-      cwd: path.nullish(),
-      env: z.record(variableName, z.union([systemText(100_000), z.number(), z.boolean()]).transform(String)).nullish(),
+    params: commandParams.extend({
       timeoutMs: timeoutMs(60_000, 300_000),
       stdin: z
         .string()
         .max(16 * 1024 * 1024)
         .nullish(),
-      sandbox,
     }),
     result: z.object({
       ok: z.boolean().describe('True whenever the command ran, whatever its exit code.'),
@@ -36,27 +64,29 @@ export const shellTools: AnyTool[] = [
       timedOut: z.boolean(),
       truncated: z.boolean(),
       sandboxed: z.boolean(),
+      job: z.string().optional().describe('What it left running in the background goes on as this job.'),
       note: z.string().optional().describe('What the sandbox blocked, and how to ask for it.'),
     }),
-    async plan(params, caller, { sandboxes }) {
+    async plan(params, caller, services) {
       const { command, timeoutMs } = params;
-      await refuseRunnerLaunch(command);
       const stdin = params.stdin || undefined;
-      const cwd = await caller.workspace.locate(params.cwd ?? '.');
-      const overlay = { ...caller.env, ...params.env };
-      const venue = await sandboxes.venueFor(caller, { sandbox: params.sandbox, overlay });
+      const { cwd, venue, effects } = await planCommand({ ...params, stdin }, caller, services);
       return {
         summary: `Run ${command}`,
-        effects: venue.mark(
-          await commandEffects({ text: command, cwd, overlay, env: venue.env, stdin, workspace: caller.workspace }),
-        ),
-        async run() {
+        effects,
+        async run(call) {
+          let job: Job | undefined;
           const { launcher, env } = await venue.enter();
           const startedAt = performance.now();
-          const spec = { owner: caller.agentId, command, cwd: cwd.path, env, stdin };
+          const spec = { owner: caller.agentId, command, cwd, env, stdin };
           const { exitCode, signal, stdout, stderr, timedOut, truncated } = await run(launcher, spec, {
             timeoutMs,
             signal: caller.signal,
+            adopt(child) {
+              job = services.jobs.adopt(caller, venue, child, { command, cwd });
+              call.outlive(job.ended);
+              return (_, chunk) => job?.add(chunk);
+            },
           });
           return {
             ok: true,
@@ -68,6 +98,7 @@ export const shellTools: AnyTool[] = [
             timedOut,
             truncated,
             sandboxed: isConfined(venue.confinement),
+            job: job?.info.id,
             note: await venue.explain({
               failed: exitCode !== 0,
               output: stdout.slice(-LOGGED_TAIL) + stderr.slice(-LOGGED_TAIL),

@@ -38,7 +38,15 @@ function chatCount({ threads, questions }: OwnerState): number {
 export const PANE_ENTRIES: Record<Pane, PaneEntry> = {
   home: { title: 'Home', icon: House, Component: HomePane },
   chat: { title: 'Chat', icon: MessagesSquare, Component: ChatPane, badge: { count: chatCount, meaning: 'unread' } },
-  terminal: { title: 'Terminal', icon: SquareTerminal, Component: TerminalPane },
+  terminal: {
+    title: 'Terminal',
+    icon: SquareTerminal,
+    Component: TerminalPane,
+    badge: {
+      count: ({ terminals }) => Object.values(terminals).filter(({ phase }) => phase === 'password').length,
+      meaning: 'waiting for a password',
+    },
+  },
   permissions: {
     title: 'Permissions',
     icon: ShieldCheck,

@@ -20,10 +20,13 @@ const WRITE_VERBS: Record<WriteEffect['action'], string> = {
   commit: 'Commit in',
 };
 
-function commandSections({ text, cwd, env, stdin, confinement }: CommandEffect): Section[] {
+function commandSections({ text, cwd, env, stdin, confinement, terminal }: CommandEffect): Section[] {
   const variables = Object.entries(env).map(([name, value]) => (value === null ? `unset ${name}` : `${name}=${value}`));
   return [
-    { label: isConfined(confinement) ? 'Command, in the sandbox' : 'Command, with your whole account', text },
+    {
+      label: `${terminal ? 'Typed in a terminal' : 'Command'}, ${isConfined(confinement) ? 'in the sandbox' : 'with your whole account'}`,
+      text,
+    },
     { label: 'In', text: cwd, inline: true },
     { label: 'With these variables', text: variables.join('\n') },
     { label: 'With this input', text: stdin ?? '' },

@@ -44,6 +44,8 @@ export interface CommandEffect {
   stdin?: string;
   /** A command that does not say is taken to run with no sandbox. */
   confinement?: Confinement;
+  /** The text is typed into this terminal, for whatever program runs there. */
+  terminal?: { id: string; name: string };
 }
 
 export interface NetworkEffect {

@@ -16,6 +16,8 @@ export type Rule =
   /** One that starts with `*.` stands for every host below the rest. */
   | { kind: 'host'; host: string }
   | { kind: 'registries' }
+  /** It goes when the terminal does. */
+  | { kind: 'terminal'; id: string; name: string }
   /** As `server/tool` for an MCP server's, where `server/*` stands for them all. */
   | { kind: 'tool'; name: string }
   | { kind: 'delegate'; to: string }
@@ -41,6 +43,8 @@ export function describeRule(rule: Rule): string {
       return `Reach ${rule.host}`;
     case 'registries':
       return `Reach the package registries: ${REGISTRY_NAMES}`;
+    case 'terminal':
+      return `Type anything in the terminal “${rule.name}”, until it closes`;
     case 'tool':
       return `Use ${rule.name}, with any input`;
     case 'delegate':

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { PROVIDER_IDS } from './provider';
 import { PHONE_ROUTES, publicUrlSchema, TUNNEL_PROGRAMS } from './remote';
+import { DEFAULT_TERMINAL_SETTINGS, terminalSettings } from './terminal';
 
 export const baseUrlSchema = z
   .string()
@@ -44,6 +45,7 @@ export const settingsSchema = z.object({
       'a name is up to 40 of a-z, 0-9 and -, and not builtin, claude or codex',
     ),
   theme: z.enum(['system', 'light', 'dark']),
+  ...terminalSettings.shape,
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
@@ -68,4 +70,5 @@ export const DEFAULT_SETTINGS: Settings = {
   baseUrls: {},
   acpAgents: {},
   theme: 'system',
+  ...DEFAULT_TERMINAL_SETTINGS,
 };

@@ -12,6 +12,7 @@ import { method, none } from './method';
 import { permissionsApi } from './permissions-api';
 import { remoteApi } from './remote-api';
 import type { OwnerState } from './state';
+import { terminalApi } from './terminal-api';
 import { undoApi } from './undo-api';
 
 export interface ToolSummary {
@@ -48,6 +49,7 @@ export const ownerApi = {
   ...appsApi,
   ...undoApi,
   ...remoteApi,
+  ...terminalApi,
   ...permissionsApi,
   ...conversationApi,
 

@@ -8,6 +8,7 @@ import type { Device, PhoneState, TunnelState } from '../model/remote';
 import type { SavedRule } from '../model/rule';
 import type { PairingState, SandboxState, ServerState } from '../model/server';
 import type { Settings } from '../model/settings';
+import type { JobInfo, TerminalInfo } from '../model/terminal';
 
 /** Everything live that the window, the tray and the command line show. History is fetched by the page. */
 export interface OwnerState {
@@ -37,6 +38,8 @@ export interface OwnerState {
   /** What the agents that run inside Gangway may do without asking. */
   ownRules: SavedRule[];
   mcpServers: McpServerSummary[];
+  terminals: Record<string, TerminalInfo>;
+  jobs: Record<string, JobInfo>;
   approvals: Approval[];
   questions: ChatEntry<QuestionBody>[];
   /** Rises whenever the log has changed. */
@@ -48,6 +51,10 @@ export type OwnerEvent =
   | { type: 'problem'; topic: string; message: string | null }
   | { type: 'agent'; agent: Agent }
   | { type: 'agent-removed'; id: string }
+  | { type: 'terminal'; terminal: TerminalInfo }
+  | { type: 'terminal-removed'; id: string }
+  | { type: 'job'; job: JobInfo }
+  | { type: 'job-removed'; id: string }
   | { type: 'thread'; thread: Thread }
   | { type: 'conversation'; conversation: Conversation }
   /** A new entry, or a new version of one. */
@@ -65,6 +72,14 @@ export function reduce(state: OwnerState, event: OwnerEvent): OwnerState {
       return { ...state, agents: { ...state.agents, [event.agent.id]: event.agent } };
     case 'agent-removed':
       return { ...state, agents: without(state.agents, event.id) };
+    case 'terminal':
+      return { ...state, terminals: { ...state.terminals, [event.terminal.id]: event.terminal } };
+    case 'terminal-removed':
+      return { ...state, terminals: without(state.terminals, event.id) };
+    case 'job':
+      return { ...state, jobs: { ...state.jobs, [event.job.id]: event.job } };
+    case 'job-removed':
+      return { ...state, jobs: without(state.jobs, event.id) };
     case 'thread':
       return { ...state, threads: { ...state.threads, [event.thread.id]: event.thread } };
     case 'conversation':

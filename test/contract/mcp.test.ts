@@ -65,7 +65,7 @@ describe('the tools made for models', () => {
     for (const { name, inputSchema, annotations } of tools) {
       expect(name).toMatch(/^[a-z0-9_]+$/);
       for (const { type } of Object.values(inputSchema.properties)) expect(type).toBeTypeOf('string');
-      if (/write|edit|rm|rename|exec|start|stop|open|send|key|close|http/.test(name))
+      if (/write|edit|_rm|rename|exec|start|stop|open|send|key|close|http/.test(name))
         expect(annotations, name).toMatchObject({ readOnlyHint: false, destructiveHint: true });
     }
   });

@@ -18,6 +18,8 @@ export interface CommandRequest {
   env: Environment;
   stdin?: string;
   workspace: Workspace;
+  /** Its words do not tell what it will do, so it is not read-only and no prefix rule covers it. */
+  unanalysed?: boolean;
 }
 
 type Analysis = Pick<CommandEffect, 'parts' | 'readOnly'>;
@@ -49,7 +51,7 @@ export async function commandEffects(request: CommandRequest): Promise<Effect[]>
     cwd: cwd.path,
     env: overlay,
     stdin,
-    ...(await analyse(request)),
+    ...(request.unanalysed ? UNKNOWN : await analyse(request)),
   };
   const effects = [inspects(cwd), command];
   if (await namesDataFolder(text, cwd.path, workspace)) effects.push(inspects(workspace.placeOf(workspace.dataFolder)));

@@ -13,9 +13,11 @@ import {
   type LaunchSpec,
   markPrefix,
   readFrames,
+  type TerminalSpec,
   writeFrame,
 } from './protocol';
 import { startCommand } from './spare-shells';
+import { TerminalRelay } from './terminals';
 
 // Nothing announces the end of a process that is not our own child.
 const BACKGROUND_POLL_MS = 500;
@@ -24,6 +26,7 @@ const PIPE_BYTES = 1024 * 1024;
 
 const toHost = process.stdout;
 const running = new Map<number, Started>();
+const terminals = new TerminalRelay(toHost);
 toHost.setMaxListeners(0);
 
 function start(spec: LaunchSpec): ReturnType<typeof startCommand> {
@@ -81,11 +84,12 @@ async function supervise(id: number, spec: LaunchSpec): Promise<void> {
 
 function shutDown(): never {
   for (const started of running.values()) started.kill();
-  killTree(({ mark }) => mark.startsWith(markPrefix(SPAWNER_ID)));
+  killTree(({ mark, ppid }) => ppid === process.pid || mark.startsWith(markPrefix(SPAWNER_ID)));
   process.exit(0);
 }
 
 readFrames(process.stdin, (type, id, payload) => {
+  if (terminals.receive(type, id, payload)) return;
   if (type === Frame.input) return void running.get(id)?.child.stdin?.write(payload);
   if (type === Frame.endInput) return void running.get(id)?.child.stdin?.end();
   if (type === Frame.stop) {
@@ -93,7 +97,9 @@ readFrames(process.stdin, (type, id, payload) => {
     running.delete(id);
     return;
   }
-  supervise(id, decode<LaunchSpec>(payload))
+  if (type !== Frame.start) return;
+  const spec = decode<LaunchSpec>(payload);
+  ('terminal' in spec ? terminals.supervise(id, spec as TerminalSpec) : supervise(id, spec))
     .catch(({ code, message }: LaunchFailure) => writeFrame(toHost, Frame.failed, id, { code, message }))
     .finally(() => running.delete(id));
 });

@@ -19,10 +19,14 @@ export interface Started {
 
 let count = 0;
 
+export function nextMark(owner: string): string {
+  return markPrefix(SPAWNER_ID, owner) + ++count;
+}
+
 /** Starts a process as the leader of its own session, marked as its owner's. A shell may start anything. */
 export function startProcess(file: string, args: string[], spec: LaunchSpec): Started {
   const isShell = 'command' in spec;
-  const mark = markPrefix(SPAWNER_ID, spec.owner) + ++count;
+  const mark = nextMark(spec.owner);
   const pipes = isShell && process.platform === 'linux' ? [takePipe(), takePipe()] : [];
   const ownOutputs = pipes.map(({ read }) => new Socket({ fd: read, readable: true, writable: false }));
   try {

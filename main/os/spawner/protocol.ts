@@ -14,9 +14,31 @@ export type LaunchSpec = {
       args: string[];
       /** Its standard input stays open for `write`. */
       openInput?: boolean;
+      /** It runs on a pseudo-terminal, with `files` in a new folder that `FILES_FOLDER` names in `args` and `env`. */
+      terminal?: Size & { files?: Record<string, string> };
     }
   | { command: string }
 );
+
+export type TerminalSpec = Extract<LaunchSpec, { file: string }> & { terminal: object };
+
+export const FILES_FOLDER = '<gangway-files>';
+
+export interface Size {
+  cols: number;
+  rows: number;
+}
+
+export interface TtyState {
+  /** Whether a program in the foreground waits for the keyboard: for that `only`, or `also` for other things. */
+  reading: 'only' | 'also' | 'no' | 'unknown';
+  program?: string;
+  /** The first process has no children. */
+  alone?: boolean;
+  echo?: boolean;
+  /** The system hands over input a line at a time. */
+  byLine?: boolean;
+}
 
 export interface Exit {
   exitCode: number | null;
@@ -32,7 +54,8 @@ export interface LaunchFailure {
 
 /**
  * The host sends `start`, any input, and `stop`. For each child the spawner answers `failed`, or else `started`, output,
- * `exit`, any output of background children, and `gone` once those have ended too.
+ * `exit`, any output of background children, and `gone` once those have ended too. A terminal also takes `resize`,
+ * `pause`, and `probe`, which it answers with `state`.
  */
 export const Frame = {
   start: 1,
@@ -45,6 +68,10 @@ export const Frame = {
   gone: 8,
   input: 9,
   endInput: 10,
+  resize: 11,
+  pause: 12,
+  probe: 13,
+  state: 14,
 } as const;
 
 export type Frame = (typeof Frame)[keyof typeof Frame];

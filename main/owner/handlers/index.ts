@@ -7,6 +7,7 @@ import { historyHandlers } from './history';
 import { hostHandlers } from './host';
 import { permissionHandlers } from './permissions';
 import { remoteHandlers } from './remote';
+import { terminalHandlers } from './terminals';
 import { undoHandlers } from './undo';
 
 export const handlers: Handlers = {
@@ -18,5 +19,6 @@ export const handlers: Handlers = {
   ...historyHandlers,
   ...undoHandlers,
   ...remoteHandlers,
+  ...terminalHandlers,
   ...permissionHandlers,
 };

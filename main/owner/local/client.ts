@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { OwnerClient } from '../../../shared/owner/client';
 import { errnoOf, isMissing } from '../../os/errno';
 import { defaultDataFolder } from '../../os/folders';
-import { MARK_VARIABLE } from '../../os/process-tree';
+import { isMarked } from '../../os/process-tree';
 import { parseMessage } from '../message';
 import { type Doorplate, doorplatePath, type Hello, readLines, sendLine } from './wire';
 
@@ -20,7 +20,7 @@ export async function connectToHost(dataFolder: string = defaultDataFolder()): P
     const socket = connect(plate.address);
     await once(socket, 'connect');
     socket.on('error', () => {});
-    sendLine(socket, { key: plate.key, pid: process.pid, marked: MARK_VARIABLE in process.env } satisfies Hello);
+    sendLine(socket, { key: plate.key, pid: process.pid, marked: isMarked() } satisfies Hello);
     return new OwnerClient({
       send: (message) => sendLine(socket, message),
       listen(onMessage, onClose) {

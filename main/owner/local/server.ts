@@ -52,7 +52,10 @@ function serveClient(socket: Socket, key: string, context: OwnerContext): void {
     if (peer === 'stranger') {
       const hello = received as Hello;
       if (!keyMatches(hello.key, key)) return void socket.destroy();
-      peer = hello.marked || context.launcher.started(hello.pid) ? 'agent' : 'owner';
+      peer =
+        hello.marked || context.launcher.started(hello.pid) || context.terminals.mayBeAgents(hello.pid)
+          ? 'agent'
+          : 'owner';
       return;
     }
     const message = received as ToHost;

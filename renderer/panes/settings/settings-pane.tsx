@@ -5,6 +5,7 @@ import { PhoneSection } from './phone-section';
 import { RunnersSection } from './runners-section';
 import { AgentsSection, AppSection, ServerSection } from './setting-sections';
 import { TunnelSection } from './tunnel-section';
+import { TerminalSection } from './terminal-section';
 
 export function SettingsPane(): ReactNode {
   return (
@@ -14,6 +15,7 @@ export function SettingsPane(): ReactNode {
       <ServerSection />
       <TunnelSection />
       <PhoneSection />
+      <TerminalSection />
       <AppSection />
       <ToolsSection />
       <AboutSection />

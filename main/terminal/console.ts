@@ -1,0 +1,154 @@
+import { randomBytes } from 'node:crypto';
+import type { Phase } from '../../shared/model/terminal';
+import type { Child, Launcher } from '../os/launcher';
+import type { Size } from '../os/spawner/protocol';
+import { Backlog } from './backlog';
+import { Feed } from './feed';
+import { type Mark, MarkReader } from './marks';
+import { NewOutput } from './new-output';
+import { Screen } from './screen';
+import { shellLaunch, type ShellRequest } from './shells';
+import { InputWatch, type Waiting } from './watch';
+
+export interface ConsoleSpec extends ShellRequest, Size {
+  launcher: Launcher;
+  /** Whose processes these are. */
+  owner: string;
+  cwd: string;
+  scrollback: number;
+}
+
+/** A program on a pseudo-terminal, its screen, and what it is doing. It knows nothing of who types. */
+export class Console {
+  readonly screen: Screen;
+  readonly feed: Feed;
+  readonly output = new NewOutput();
+  readonly child: Child;
+  readonly marksPrompts: boolean;
+  /** Settles once it has exited and all its output is on the screen. */
+  readonly ended: Promise<void>;
+  phase: Phase = 'running';
+  waiting: Waiting | undefined;
+  cwd: string;
+  exitCode: number | null = null;
+  /** Why it could not start, or ended without an exit code. */
+  fault: unknown;
+  activeAt = Date.now();
+  /** Finding out what it waits for has a cost, which is not paid for a terminal that no agent sees. */
+  private watched = false;
+  private inputs = 0;
+  private readonly backlog: Backlog;
+  private readonly watch: InputWatch;
+
+  /** `onPhase` hears of every new phase, and of every new prompt. */
+  constructor(
+    spec: ConsoleSpec,
+    private readonly onPhase: () => void,
+  ) {
+    const { launcher, owner, cwd, cols, rows, scrollback } = spec;
+    const nonce = randomBytes(8).toString('hex');
+    const marks = new MarkReader(nonce);
+    const { file, args, env, files, marksPrompts } = shellLaunch(spec, nonce);
+    const child = launcher.start({ owner, cwd, file, args, env, terminal: { cols, rows, files } }, (_, chunk) => {
+      for (const piece of marks.read(chunk.toString())) this.receive(piece);
+    });
+    const screen = new Screen({ cols, rows }, scrollback, child.write);
+    this.child = child;
+    this.screen = screen;
+    this.cwd = cwd;
+    this.marksPrompts = marksPrompts;
+    this.feed = new Feed(() => [screen.size, screen.serialize()]);
+    this.backlog = new Backlog({
+      draw: (text) => {
+        screen.write(text);
+        this.feed.add(text);
+      },
+      linesKept: () => scrollback + 2 * screen.size.rows,
+      setPaused: child.setPaused,
+    });
+    this.watch = new InputWatch({
+      probe: () => this.drawn().then(child.probe),
+      isMidLine: () => screen.cursor.col > 0,
+      found: (waiting) => this.enter(!waiting ? 'running' : waiting.kind === 'password' ? 'password' : 'idle', waiting),
+    });
+    this.ended = this.follow();
+  }
+
+  setWatched(watched: boolean): void {
+    this.watched = watched;
+    if (watched) this.stir('output');
+    else this.watch.stop();
+  }
+
+  /** `submits` says that the program has been given something to do. */
+  write(data: string, submits: boolean): void {
+    this.child.write(data);
+    this.activeAt = Date.now();
+    if (!submits) return;
+    this.inputs++;
+    this.enter('running');
+    this.stir('input');
+  }
+
+  resize(size: Size): void {
+    this.backlog.afterDrawn(() => {
+      this.screen.resize(size);
+      this.feed.add(size);
+    });
+    this.child.resize(size);
+  }
+
+  /** Settles once the screen shows all the output so far. */
+  drawn(): Promise<void> {
+    return new Promise((resolve) => this.backlog.afterDrawn(resolve));
+  }
+
+  /** Ends it and all that it started. */
+  async close(): Promise<void> {
+    this.child.stop();
+    this.backlog.discard();
+    await this.ended;
+  }
+
+  private receive(piece: string | Mark): void {
+    this.activeAt = Date.now();
+    if (typeof piece !== 'string') {
+      const { inputs } = this;
+      return this.backlog.afterDrawn(() => this.apply(piece, inputs));
+    }
+    this.backlog.push(piece);
+    this.output.add(piece);
+    if (this.phase === 'idle') this.enter('running');
+    this.stir('output');
+  }
+
+  private apply(mark: Mark, inputsThen: number): void {
+    if (mark.kind === 'cwd') return void (this.cwd = mark.path);
+    this.exitCode = mark.exitCode;
+    // Something has been typed at this prompt while it waited to be drawn.
+    if (inputsThen !== this.inputs) return;
+    this.watch.stop();
+    this.enter('prompt');
+  }
+
+  private stir(after: 'input' | 'output'): void {
+    if (this.watched && this.phase !== 'prompt' && this.phase !== 'exited') this.watch.restart(after);
+  }
+
+  private enter(phase: Phase, waiting?: Waiting): void {
+    const isSame = phase === this.phase && phase !== 'prompt' && waiting?.kind === this.waiting?.kind;
+    if (this.phase === 'exited' || isSame) return;
+    this.phase = phase;
+    this.waiting = waiting;
+    this.onPhase();
+  }
+
+  private async follow(): Promise<void> {
+    const exit = await this.child.exited.catch((fault: unknown) => void (this.fault = fault));
+    await this.drawn();
+    this.exitCode = exit?.exitCode ?? null;
+    this.watch.stop();
+    this.enter('exited');
+    this.feed.end();
+  }
+}

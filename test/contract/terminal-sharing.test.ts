@@ -1,0 +1,206 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { startPaired } from '../support/host';
+import { watch } from '../support/owner';
+import { driving, filesHolding, openTerminal } from '../support/terminal';
+
+const SECRET = 'hunter2 süß';
+// In German, because no word of the prompt may matter.
+const ASK = `python3 -c "import getpass; print('got', getpass.getpass('Bitte eingeben: '))"`;
+
+async function withTerminal(options) {
+  const started = await startPaired(options);
+  const terminal = await openTerminal(started.agent);
+  const { id } = terminal;
+  const own = (verb, params) => started.owner.call(`terminals.${verb}`, { id, ...params });
+  const until = (isMet) => started.owner.until(({ terminals }) => isMet(terminals[id]) && terminals[id]);
+  return { ...started, terminal, id, own, until };
+}
+
+describe('the keyboard', () => {
+  test('typing takes it, input queues in order, and idle time gives it back without finishing the owner’s line', async () => {
+    const { terminal, own, owner, workspace } = await withTerminal();
+    await own('hold', { held: true });
+    expect((await terminal.send('echo one >> order')).outcome).toBe('queued');
+    expect((await terminal.send('echo two >> order; cat order')).outcome).toBe('queued');
+    expect((await terminal.wait({ timeoutMs: 20 })).outcome).toBe('queued');
+    await owner.call('settings.update', { leaseSeconds: 0.1 });
+    await own('write', { data: 'touch half-typed ' });
+    await own('hold', { held: false });
+    expect(await terminal.wait()).toMatchObject({ outcome: 'prompt', screen: expect.stringContaining('\none\ntwo\n') });
+    expect(existsSync(join(workspace, 'half-typed'))).toBe(false);
+
+    await own('write', { data: 'x' });
+    expect((await terminal.send('echo $((6 * 7))')).outcome).toBe('queued');
+    expect((await terminal.wait({ match: ['42'] })).outcome).toBe('match');
+  });
+
+  test.each([
+    ['the owner cancels it', ({ own }, inputId) => own('cancelInput', { inputId })],
+    [
+      'agents are paused',
+      async ({ owner }) => [
+        await owner.call('agents.pause', { paused: true }),
+        await owner.call('agents.pause', { paused: false }),
+      ],
+    ],
+    ['access is narrowed', ({ own }) => own('setAccess', { access: 'observe' })],
+    ['the connection drops', ({ agent }) => agent.close()],
+  ])('queued input is never typed once %s, and the agent is told', async (_, withdraw) => {
+    const shared = await withTerminal();
+    await shared.own('hold', { held: true });
+    await shared.terminal.send('touch typed');
+    const { queue } = await shared.until(({ queue }) => queue.length > 0);
+    expect(queue).toMatchObject([{ text: 'touch typed' }]);
+    await withdraw(shared, queue[0].id);
+    await shared.until(({ queue }) => queue.length === 0);
+    await shared.own('hold', { held: false });
+    const again = driving(await shared.resume(shared.agent.token), shared.id);
+    expect((await again.wait()).note).toContain('"touch typed" was not typed');
+    expect(existsSync(join(shared.workspace, 'typed'))).toBe(false);
+  });
+
+  test('a viewer’s automatic replies are not typing, and the host answers a program itself', async () => {
+    const { terminal, own } = await withTerminal();
+    await own('write', { data: '\x1b[?1;2c\x1b[3;1R\x1b[I\x1b]11;rgb:0000/0000/0000\x1b\\' });
+    const asked = await terminal.send(
+      String.raw`stty -echo; printf '\033[6n'; read -rd R at; stty echo; echo "at ${'${at#*[}'}"`,
+    );
+    expect(asked).toMatchObject({ outcome: 'prompt', screen: expect.stringMatching(/\nat \d+;1\n/) });
+  });
+});
+
+describe('access', () => {
+  test('observe and sealed refuse with distinct errors, and a seal ends a wait', async () => {
+    const { terminal, own, agent, id } = await withTerminal();
+    await own('setAccess', { access: 'observe' });
+    await expect(terminal.send('ls')).rejects.toMatchObject({ code: -32003, reason: 'terminal_read_only' });
+    await expect(terminal.key('ctrl-c')).rejects.toMatchObject({ reason: 'terminal_read_only' });
+    expect(await terminal.screen()).not.toBe('');
+    const waiting = terminal.wait({ match: ['never'] }).then(() => terminal.wait({ match: ['never'] }));
+    await agent.call('ping');
+    await own('setAccess', { access: 'sealed' });
+    await expect(waiting).rejects.toMatchObject({ reason: 'terminal_sealed' });
+    await expect(terminal.screen()).rejects.toMatchObject({ code: -32003, reason: 'terminal_sealed' });
+    expect((await agent.call('terminal.list')).terminals).toEqual([{ id, access: 'sealed' }]);
+  });
+
+  test('the owner’s terminal is unseen until shared; then typing asks, and one yes covers it until it closes', async () => {
+    const { agent, owner } = await startPaired();
+    const { id } = await owner.call('terminals.open', { cols: 80, rows: 24, command: ['bash'] });
+    const terminal = driving(agent, id);
+    expect((await agent.call('terminal.list')).terminals).toEqual([]);
+    await expect(terminal.screen()).rejects.toMatchObject({ reason: 'not_found' });
+
+    await owner.call('terminals.setAccess', { id, access: 'collaborate', agentId: agent.id });
+    await terminal.wait();
+    const [sent, approval] = await Promise.all([terminal.send('echo $((6 * 7))'), owner.answer('always')]);
+    expect(approval.effects).toMatchObject([{ text: 'echo $((6 * 7))', confinement: 'left' }]);
+    expect(sent.screen).toContain('\n42');
+    expect((await terminal.send('true')).exitCode).toBe(0);
+    await expect(agent.call('terminal.close', { id })).rejects.toMatchObject({ reason: 'terminal_not_yours' });
+    await owner.call('terminals.close', { id });
+    await owner.until(({ agents }) => agents[agent.id].rules.length === 0);
+  });
+
+  test('in Read only, typing asks even for a command that would not', async () => {
+    const { terminal, owner, agent } = await withTerminal();
+    await owner.call('agents.setMode', { agentId: agent.id, mode: 'read-only' });
+    await Promise.all([expect(terminal.send('ls')).rejects.toMatchObject({ reason: 'denied' }), owner.answer('no')]);
+  });
+
+  test('the gangway command is the owner’s in their own terminal, until an agent has typed there', async () => {
+    const { agent, owner, dataFolder } = await startPaired({ mode: 'full-access' });
+    const env = { ...process.env, GANGWAY_HOME: dataFolder };
+    const { id } = await owner.call('terminals.open', { cols: 200, rows: 24, command: ['bash'], env });
+    await owner.call('terminals.setAccess', { id, access: 'collaborate', agentId: agent.id });
+    const terminal = driving(agent, id);
+    await terminal.wait();
+    const code = `env -u GANGWAY_RUN '${process.execPath}' '${join(import.meta.dirname, '../../dist/main/cli.js')}' code`;
+    await owner.call('terminals.write', { id, data: `${code.replace('-u GANGWAY_RUN', '')}\r` });
+    await owner.call('terminals.hold', { id, held: false });
+    expect((await terminal.wait()).exitCode).toBe(0);
+    expect(await terminal.send(code)).toMatchObject({ exitCode: 1, screen: expect.stringContaining('Only the owner') });
+  });
+});
+
+describe('passwords', () => {
+  test.each([
+    ['the masked field', (own) => own('answer', { secret: SECRET })],
+    [
+      'the terminal',
+      async (own) => {
+        for (const data of `x\x7f${SECRET}\r`) await own('write', { data });
+      },
+    ],
+  ])('one typed in %s reaches the program and nothing else', async (_, type) => {
+    const { terminal, own, until, notices, host, dataFolder, agent, id } = await withTerminal();
+    const heard = [];
+    agent.socket.on('message', (data) => heard.push(String(data)));
+    host.owner().subscribe((state) => heard.push(JSON.stringify(state)), { attends: false });
+
+    expect((await terminal.send(ASK)).outcome).toBe('human_required');
+    expect(notices.at(-1)).toMatchObject({
+      title: expect.stringContaining('password'),
+      destination: { pane: 'terminal', id },
+    });
+    expect(await until(({ phase }) => phase === 'password')).toMatchObject({
+      program: expect.stringContaining('python'),
+    });
+    expect(await terminal.send('a-guess-by-the-agent')).toMatchObject({
+      outcome: 'human_required',
+      note: expect.stringContaining('Nothing was typed'),
+    });
+
+    await type(own);
+    expect(await terminal.wait()).toMatchObject({
+      outcome: 'prompt',
+      exitCode: 0,
+      screen: expect.stringContaining('got [secret:PASSWORD]\n'),
+    });
+    await expect(own('answer', { secret: SECRET })).rejects.toMatchObject({ reason: 'not_waiting' });
+    await host.close();
+    expect(heard.join()).not.toContain('hunter2');
+    expect(filesHolding(dataFolder, 'hunter2')).toEqual([]);
+    expect(filesHolding(dataFolder, 'a-guess-by-the-agent')).toEqual([]);
+  });
+
+  test('the word alone is no password prompt, a silent one is, and the agent can give up on it', async () => {
+    const { terminal } = await withTerminal();
+    expect((await terminal.send('read -p "Password: " shown')).outcome).toBe('idle');
+    expect((await terminal.send('in the clear')).outcome).toBe('prompt');
+    expect((await terminal.send('sleep 0.3; read -s hidden')).outcome).toBe('human_required');
+    expect((await terminal.key('ctrl-c')).outcome).toBe('prompt');
+  });
+});
+
+describe('viewers', () => {
+  test('a viewer that sleeps holds nothing up and is redrawn; one that keeps up gets only what is new', async () => {
+    const { terminal, own } = await withTerminal();
+    const first = await own('read');
+    expect(first).toMatchObject({ reset: true, strokes: [{ cols: 120, rows: 30 }, expect.any(String)] });
+    await terminal.send('echo $((6 * 7))');
+    const next = await own('read', { cursor: first.cursor });
+    expect(next.reset).toBe(false);
+    expect(next.strokes.join('')).toMatch(/42\r\n/);
+    expect(next.strokes.join('')).not.toContain('7717');
+
+    expect((await terminal.send(String.raw`seq -f $'\e[1m%070.0f' 60000`)).outcome).toBe('prompt');
+    const late = await own('read', { cursor: next.cursor });
+    expect(late.reset).toBe(true);
+    expect(late.strokes[1]).toContain('60000');
+  });
+
+  test('a narrow second viewer leaves the size alone', async () => {
+    const { host, owner, own, id: agents } = await withTerminal();
+    const { id } = await owner.call('terminals.open', { cols: 120, rows: 30 });
+    const phone = await watch(host.owner());
+    expect(await phone.call('terminals.resize', { id, cols: 40, rows: 20 })).toBe(false);
+    expect(await own('resize', { cols: 40, rows: 20 })).toBe(false);
+    phone.close();
+    expect(await owner.call('terminals.resize', { id, cols: 120, rows: 31 })).toBe(true);
+    await owner.until(({ terminals }) => terminals[id].rows === 31);
+    expect([id, agents].map((each) => owner.state.terminals[each].cols)).toEqual([120, 120]);
+  });
+});
