@@ -11,9 +11,10 @@ publish: null
 
 files:
   - dist
+  - '!dist/types'
   - LICENSE
   # What only compiling a native part needs.
-  - '!node_modules/{node-addon-api,**/node-addon-api}'
+  - '!**/node-addon-api'
   - '!node_modules/{node-pty,@photostructure/sqlite,@parcel/watcher}/{src,deps,third_party,doc,scripts}'
   - '!**/*.{map,pdb}'
 electronLanguages: [en-US, en]

@@ -27,7 +27,7 @@ export function installAndBuild() {
   if (modifiedAt('node_modules/.package-lock.json') < modifiedAt('package-lock.json')) {
     step('Installing…', [process.env.npm_execpath, 'install', '--include=dev', '--no-save', '--no-audit', '--no-fund']);
   }
-  step('Building…', ['build/bundle.js']);
+  step('Building…', [process.env.npm_execpath, 'run', '--silent', 'build']);
 }
 
 export function hasDisplay() {

@@ -1,1 +1,17 @@
-export { createHost, type Host, type HostOptions } from './host';
+import type { Client, ClientOptions } from './library/client';
+import type { Server, ServerOptions } from './library/server-types';
+
+export type { Approval } from '../shared/model/approval';
+export { ErrorCode, RpcError } from '../shared/rpc/errors';
+export type { Methods } from './library/methods';
+export type { Client, ClientOptions, Server, ServerOptions };
+
+/** Serves agents from this process. */
+export async function startServer(options: ServerOptions = {}): Promise<Server> {
+  return (await import('./library/server')).openServer(options);
+}
+
+/** Pairs with a Gangway as an agent, or comes back to one with a token. */
+export async function connect(options: ClientOptions): Promise<Client> {
+  return (await import('./library/client')).Client.connect(options);
+}

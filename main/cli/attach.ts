@@ -1,9 +1,9 @@
 import type { OwnerClient } from '../../shared/owner/client';
 import { failure, refusal, RpcError } from '../../shared/rpc/errors';
 import type { Host, HostOptions } from '../host';
+import { systemNotifier } from '../core/system-notifier';
 import { MARK_VARIABLE } from '../os/process-tree';
 import { connectToHost, waitForHost } from '../owner/local/client';
-import { systemNotifier } from './notifier';
 
 export interface Attachment {
   owner: OwnerClient;

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { type Mode, MODES } from '../../shared/model/mode';
+import { MIN_CODE_LENGTH } from '../../shared/model/server';
 import type { HostOptions } from '../host';
 import { addRemoteFlags, type RemoteFlags, remoteOptionsFrom } from './remote-flags';
 
@@ -21,8 +22,6 @@ export interface StartFlags extends RemoteFlags {
   qr?: true;
   quiet?: true;
 }
-
-const MIN_CODE_LENGTH = 4;
 
 export function parsePort(text: string): number {
   if (!/^\d+$/.test(text.trim()) || Number(text) > 65_535)

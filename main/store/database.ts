@@ -1,6 +1,7 @@
-import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
 import { failure, messageOf, RpcError } from '../../shared/rpc/errors';
 import { MIGRATIONS } from './migrations';
+import { loadSqlite } from './sqlite';
 
 type Value = string | number | null | Uint8Array;
 
@@ -13,6 +14,7 @@ export class Database {
   private readonly sqlite: DatabaseSyncInstance;
 
   constructor(private readonly path: string) {
+    const DatabaseSync = loadSqlite();
     this.sqlite = new DatabaseSync(path, { open: false });
     try {
       this.sqlite.open();

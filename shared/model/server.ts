@@ -12,6 +12,9 @@ export interface ServerState {
   error: string | null;
 }
 
+/** For a code that the owner chooses. */
+export const MIN_CODE_LENGTH = 4;
+
 export type PairingState =
   /** `expiresAt` is null for a code that the owner fixed for this run. */
   { open: true; code: string; expiresAt: number | null } | { open: false; reason: string };

@@ -4,13 +4,15 @@ import { VERSION } from '../../../shared/version';
 import { defaultDataFolder, INSTALL_FOLDER } from '../../os/folders';
 import { platformLabel } from '../../os/platform';
 import { connectToHost } from '../../owner/local/client';
+import { loadSqlite } from '../../store/sqlite';
+import { findRipgrep } from '../../tools/search/program';
 import type { Row } from '../describe';
 import { print, table } from '../output';
 
 /** The parts that need a binary for this system. */
 const NATIVE_PARTS: [name: string, load: () => Promise<unknown>][] = [
-  ['History', () => import('@photostructure/sqlite')],
-  ['Search', () => import('@vscode/ripgrep')],
+  ['History', async () => loadSqlite()],
+  ['Search', findRipgrep],
   ['Terminals', () => import('node-pty')],
   ['Watching', () => import('@parcel/watcher')],
 ];

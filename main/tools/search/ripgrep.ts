@@ -4,6 +4,7 @@ import { Capture } from '../../os/capture';
 import type { Launcher } from '../../os/launcher';
 import { waitFor } from '../../os/run';
 import type { RipgrepPattern } from './pattern';
+import { findRipgrep } from './program';
 
 export interface Search {
   pattern: RipgrepPattern;
@@ -37,7 +38,7 @@ export async function ripgrep(
   { pattern, ignoreCase, folder, target, skip, owner, signal }: Search,
   finds: Finds,
 ): Promise<{ timedOut: boolean; errors: string[] }> {
-  const { rgPath } = await import('@vscode/ripgrep');
+  const file = await findRipgrep();
   const args = [
     ...FIXED_OPTIONS.split(' '),
     `--max-columns=${MAX_COLUMNS}`,
@@ -48,8 +49,6 @@ export async function ripgrep(
     `--regexp=${pattern.source}`,
     `./${target}`,
   ];
-  // A program cannot be started from inside the packaged app's archive.
-  const file = rgPath.replace(/\.asar([\\/])/, '.asar.unpacked$1');
 
   const errors = new Capture(16_384);
   const decoder = new StringDecoder();

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Notice } from '../../shared/model/notice';
-import type { Notifier } from '../core/notices';
+import type { Notifier } from './notices';
 
 const USES_NOTIFY_SEND = process.platform !== 'darwin' && process.platform !== 'win32';
 // The helpers for macOS and Windows stay until the notification has gone, but fail at once.
