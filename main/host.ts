@@ -7,7 +7,6 @@ import { failure } from '../shared/rpc/errors';
 import { VERSION } from '../shared/version';
 import { Conversations } from './agent/conversations';
 import { FollowedTurns } from './agent/followed-turns';
-import { Keys } from './agent/models/keys';
 import type { AgentServices } from './agent/runner';
 import { runnersFor } from './agent/runners';
 import { Agents } from './core/agents';
@@ -16,6 +15,7 @@ import { Chat } from './core/chat';
 import { Configuration, type RunOptions } from './core/configuration';
 import { Environments } from './core/environment';
 import { Events } from './core/events';
+import { Keys } from './core/keys';
 import { LocalAgents } from './core/local-agents';
 import { Log } from './core/log';
 import { McpServers } from './core/mcp/servers';
@@ -173,6 +173,7 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
     agents: new Agents(agentContext, code, notices, options.mode),
     chat: new Chat(new ChatStore(database), events, notices),
     environments,
+    keys: new Keys(dataFolder, options.keyRing ?? systemKeyRing(), environments, secrets),
     sandboxes,
     delegate: async (caller, request) =>
       (await import('./agent/runners/delegation')).delegateFor(caller, request, agentServices),
@@ -197,7 +198,6 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
     gate: pipeline,
     localAgents,
     conversationStore,
-    keys: new Keys(dataFolder, options.keyRing ?? systemKeyRing(), environments, secrets),
     mcpServers,
     runners: () => runnersFor(events.state.settings),
     openConversation: (choices) => void conversations.create(choices),

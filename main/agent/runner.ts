@@ -8,14 +8,12 @@ import type { McpServers } from '../core/mcp/servers';
 import { type Gate, Pipeline } from '../core/pipeline';
 import type { ConversationStore } from '../store/conversations';
 import type { AnyTool, Services } from '../tools/services';
-import type { Keys } from './models/keys';
 
 /** The parts of the host that runners and their tools work with. */
 export interface AgentServices extends Services {
   gate: Gate;
   localAgents: LocalAgents;
   conversationStore: ConversationStore;
-  keys: Keys;
   mcpServers: McpServers;
   /** The owner can add to them at any time. */
   runners(): readonly RunnerEntry[];

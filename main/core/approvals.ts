@@ -98,7 +98,10 @@ export class Approvals {
       title: `${approval.agentLabel} needs your approval`,
       body: approval.summary,
       urgency: 'normal',
-      destination: { pane: 'permissions', id: approval.agentId },
+      destination: {
+        pane: this.events.state.conversations[approval.agentId] ? 'chat' : 'permissions',
+        id: approval.agentId,
+      },
     });
     return () => {
       this.waiting.delete(approval.id);

@@ -4,6 +4,7 @@ import type { Agents } from '../core/agents';
 import type { Caller } from '../core/caller';
 import type { Chat } from '../core/chat';
 import type { Environments } from '../core/environment';
+import type { Keys } from '../core/keys';
 import type { Network } from '../core/network/network';
 import type { Notices } from '../core/notices';
 import type { PipelineParts } from '../core/pipeline';
@@ -27,6 +28,7 @@ export interface Services extends PipelineParts {
   network: Network;
   clipboard: Clipboard;
   environments: Environments;
+  keys: Keys;
   sandboxes: Sandboxes;
   /** Has another vendor's agent do a task with the caller's rights. */
   delegate(caller: Caller, request: DelegationRequest): Promise<Delegation>;

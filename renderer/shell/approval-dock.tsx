@@ -3,11 +3,15 @@ import { ChevronDown, ChevronUp, Hand } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { plural } from '../../shared/model/text';
 import { useHost } from '../store/host';
+import { useNavigation } from '../store/navigation';
 import { ApprovalCard } from '../ui/approval-card';
 
 /** Floats the oldest waiting approval over the pane. It moves nothing and never takes the focus. */
 export function ApprovalDock(): ReactNode {
-  const approvals = useHost((state) => state.approvals);
+  const openThread = useNavigation(({ pane, selected }) => (pane === 'chat' && selected.chat) || '');
+  // The conversation on show has its own in place.
+  const inChat = useHost(({ conversations }) => conversations[openThread]?.id);
+  const approvals = useHost((state) => state.approvals).filter(({ agentId }) => agentId !== inChat);
   const [foldedId, setFoldedId] = useState<string | null>(null);
   const [approval] = approvals;
   const folded = approval?.id === foldedId;

@@ -4,7 +4,7 @@ import { type Approval, type ApprovalAnswer, isForRegistry } from '../../shared/
 import { REGISTRY_NAMES } from '../../shared/model/registries';
 import { describeRule } from '../../shared/model/rule';
 import { makeVisible, oneLine } from '../../shared/model/text';
-import { act } from '../store/host';
+import { act, useHost } from '../store/host';
 import { Avatar, useAgentName } from './agent';
 import { EffectDetail } from './approval-effects';
 import { Button } from './button';
@@ -25,6 +25,7 @@ interface ApprovalCardProps {
 /** Key it by the approval's id, so that nothing typed or armed passes to the next one. */
 export function ApprovalCard({ approval, position = 0 }: ApprovalCardProps): ReactNode {
   const name = useAgentName(approval.agentId, approval.agentLabel);
+  const whom = useHost(({ conversations }) => (conversations[approval.agentId] ? 'every conversation' : 'this agent'));
   const [message, setMessage] = useState('');
   const [sending, setSending] = useState(false);
   const disabled = !useArmed(position) || sending;
@@ -67,7 +68,7 @@ export function ApprovalCard({ approval, position = 0 }: ApprovalCardProps): Rea
       </Scroller>
       {approval.rules.length > 0 && (
         <Scroller id={rulesId} className="approval-rules">
-          <div className="muted">“Always allow” also lets this agent, from now on:</div>
+          <div className="muted">“Always allow” also lets {whom}, from now on:</div>
           {approval.rules.map((rule, index) => (
             <code key={index}>{makeVisible(describeRule(rule))}</code>
           ))}

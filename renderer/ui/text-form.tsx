@@ -17,11 +17,14 @@ interface TextFormProps {
   placeholder?: string;
   /** Offers the system's folder picker, where there is one. */
   folder?: boolean;
+  /** What is typed is not shown. */
+  secret?: boolean;
   disabled?: boolean;
 }
 
 /** One line of text that takes effect only when submitted. */
-export function TextForm({ label, value, onSubmit, action, placeholder, folder, disabled }: TextFormProps): ReactNode {
+export function TextForm(props: TextFormProps): ReactNode {
+  const { label, value, onSubmit, action, placeholder, folder, secret, disabled } = props;
   const [draft, setDraft] = useState<string | null>(null);
   const [error, setError] = useState<string | null>(null);
   const errorId = useId();
@@ -59,6 +62,7 @@ export function TextForm({ label, value, onSubmit, action, placeholder, folder, 
           aria-label={label}
           aria-invalid={error !== null}
           aria-describedby={error ? errorId : undefined}
+          type={secret ? 'password' : 'text'}
           value={text}
           placeholder={placeholder}
           disabled={disabled}

@@ -50,7 +50,7 @@ export function effectSections(effect: Effect): Section[] {
     case 'signal':
       return [{ label: 'Signal a process', text: `${effect.signal} to ${effect.program} (${effect.pid})` }];
     case 'unknown':
-      return [{ label: 'Use a tool whose effects Gangway cannot see or undo', text: effect.name }];
+      return [{ label: 'Use a tool whose effects Gangway cannot see', text: effect.name }];
     case 'delegate':
       return [{ label: 'Hand a task, on your account, to', text: effect.to }];
     case 'clipboard':

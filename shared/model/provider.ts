@@ -54,33 +54,44 @@ export const PROVIDERS: Record<ProviderId, Provider> = {
   local: { title: 'Local server', variables: ['LOCAL_API_KEY'], baseUrl: 'http://127.0.0.1:11434/v1', models: [] },
 };
 
+/** All that Gangway keeps a key for: model providers, and search services in the order that they are tried. */
+export const KEY_IDS = [...PROVIDER_IDS, 'brave', 'serper'] as const;
+
+export type KeyId = (typeof KEY_IDS)[number];
+
+export const KEY_ISSUERS: Record<KeyId, Pick<Provider, 'title' | 'variables'> & Partial<Provider>> = {
+  ...PROVIDERS,
+  brave: { title: 'Brave Search', variables: ['BRAVE_API_KEY'] },
+  serper: { title: 'Serper', variables: ['SERPER_API_KEY'] },
+};
+
 export interface KeyStatus {
-  provider: ProviderId;
+  provider: KeyId;
   /** `key ring`, `file`, or the name of a variable. Null when there is no key. */
   source: string | null;
   /** Gangway keeps one, whether or not a variable goes before it. */
   stored: boolean;
 }
 
-export function parseProvider(typed: string): ProviderId {
-  const provider = PROVIDER_IDS.find((id) => id === typed.trim().toLowerCase());
+export function parseProvider<Id extends KeyId>(typed: string, among: readonly Id[]): Id {
+  const provider = among.find((id) => id === typed.trim().toLowerCase());
   if (provider) return provider;
-  throw failure('unknown_provider', `"${oneLine(typed, 60)}" is not a provider. Use ${PROVIDER_IDS.join(', ')}.`);
+  throw failure('unknown_provider', `"${oneLine(typed, 60)}" is not a provider. Use ${among.join(', ')}.`);
 }
 
 /** Only the first slash divides, since OpenRouter's and Groq's own names hold more. */
 export function parseModel(typed: string): { provider: ProviderId; name: string } {
   const [provider = '', ...rest] = typed.split('/');
   const name = rest.join('/').trim();
-  if (name) return { provider: parseProvider(provider), name };
+  if (name) return { provider: parseProvider(provider, PROVIDER_IDS), name };
   const advice = 'Write it as provider/model, such as anthropic/claude-sonnet-5-5 or local/qwen3.';
   throw failure('bad_model', `"${oneLine(typed, 60)}" does not name a model. ${advice}`);
 }
 
 export function keyIn(
   env: Readonly<Record<string, string | undefined>>,
-  provider: ProviderId,
+  provider: KeyId,
 ): { key: string; source: string } | undefined {
-  const source = PROVIDERS[provider].variables.find((name) => env[name]?.trim());
+  const source = KEY_ISSUERS[provider].variables.find((name) => env[name]?.trim());
   return source === undefined ? undefined : { source, key: env[source]?.trim() ?? '' };
 }

@@ -2,22 +2,23 @@ import { z } from 'zod';
 import type { Conversation, RunnerSummary, TurnEvent, TurnResult } from '../model/conversation';
 import { mcpNameSchema, mcpServerSchema, type McpServerSummary } from '../model/mcp';
 import { MODES } from '../model/mode';
-import { type KeyStatus, PROVIDER_IDS } from '../model/provider';
+import { type KeyStatus, KEY_IDS } from '../model/provider';
 import { baseUrlSchema } from '../model/settings';
 import { method, none } from './method';
 
 export const MAX_PROMPT_CHARS = 4_000_000;
 
 const id = z.string();
-const provider = z.enum(PROVIDER_IDS);
+const provider = z.enum(KEY_IDS);
 const key = z
   .string()
   .trim()
   .regex(/^[!-~]{1,4096}$/, 'a key is one word of plain characters');
+const model = z.string().trim().min(1).max(200);
 const prompt = z.string().max(MAX_PROMPT_CHARS);
 const choices = z.object({
   runner: z.string().optional(),
-  model: z.string().trim().min(1).max(200).nullable().optional(),
+  model: model.nullable().optional(),
   baseUrl: baseUrlSchema.optional(),
   mode: z.enum(MODES).nullable().optional(),
   fullAccessTurns: z.int().min(1).optional(),
@@ -64,6 +65,7 @@ export const conversationApi = {
   'mcp.remove': method()(z.object({ name: mcpNameSchema })),
 
   'keys.list': method<KeyStatus[]>()(none),
-  'keys.save': method<{ savedIn: string }>()(z.object({ provider, key })),
+  /** `model` becomes the default. If there is none yet, the provider's usual one does. */
+  'keys.save': method<{ savedIn: string; newDefault?: string }>()(z.object({ provider, key, model: model.optional() })),
   'keys.remove': method()(z.object({ provider })),
 };

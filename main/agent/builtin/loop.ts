@@ -26,14 +26,17 @@ interface Work {
 async function prepare(turn: Turn): Promise<Work> {
   const history = new History(turn);
   const { options, caller } = turn;
-  const [context, model, system, tools, request] = await Promise.all([
+  const opening = openModel(turn);
+  const [context, system, tools, request] = await Promise.all([
     options.system === undefined ? situation(turn, history.messages.length === 0) : '',
-    openModel(turn),
     systemPrompt(turn),
     toolsFor(turn),
     expandSkill(turn.prompt, caller().workspace),
+    // A missing key is reported only once the request is kept, so that it need not be typed again.
+    opening.catch(() => {}),
   ]);
   history.add({ role: 'user', content: `${context}\n\n${request}`.trim() });
+  const model = await opening;
   if (options.firstCalls?.length) {
     const calls = options.firstCalls.map(({ name, params }) => ({ id: newId('call'), name, input: params ?? {} }));
     const results = await reportOn(tools, calls, turn);

@@ -24,22 +24,12 @@ const MAX_SKILL_CHARS = 38_000;
 const MAX_SKILLS_IN_FOLDER = 500;
 const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)^---[ \t]*$\n?/ms;
 
-async function fieldsOf(frontMatter: string): Promise<Record<string, unknown>> {
-  const { parseDocument } = await import('yaml');
-  const document = parseDocument(frontMatter);
-  if (document.errors.length === 0) return Object(document.toJS());
-  // An unquoted description with a colon in it is not YAML, but many skills have one.
-  return Object.fromEntries(
-    [...frontMatter.matchAll(/^([\w-]+):(.*)$/gm)].map(([, name, value]) => [name, value?.trim()]),
-  );
-}
-
 async function readSkill(folder: string, bounds: Workspace): Promise<Skill | undefined> {
   const path = await findIn(folder, 'SKILL.md');
   const text = path && (await readContext(bounds, path, MAX_SKILL_CHARS));
   if (!text) return undefined;
   const head = text.trimStart().startsWith('---') ? FRONT_MATTER.exec(text) : null;
-  const fields = head?.[1] ? await fieldsOf(head[1]) : {};
+  const fields = head?.[1] ? (await import('./front-matter')).fieldsOf(head[1]) : {};
   const body = text.slice(head?.[0].length ?? 0).trim();
   return {
     name: oneLine(String(fields.name ?? basename(folder)), 64),

@@ -4,8 +4,9 @@ import {
   type KeyStatus,
   parseModel,
   parseProvider,
-  PROVIDER_IDS,
-  type ProviderId,
+  KEY_IDS,
+  type KeyId,
+  KEY_ISSUERS,
   PROVIDERS,
 } from '../../../shared/model/provider';
 import type { OwnerClient } from '../../../shared/owner/client';
@@ -14,10 +15,10 @@ import { ask } from '../ask';
 import { withOwner } from '../attach';
 import { print, table } from '../output';
 
-async function providerFrom(named: string | undefined): Promise<ProviderId> {
-  const choices = PROVIDER_IDS.join(', ');
+async function providerFrom(named: string | undefined): Promise<KeyId> {
+  const choices = KEY_IDS.join(', ');
   if (named === undefined && !process.stdin.isTTY) throw failure('no_provider', `Name a provider: ${choices}.`);
-  return parseProvider(named ?? (await ask(`Provider (${choices}): `)));
+  return parseProvider(named ?? (await ask(`Provider (${choices}): `)), KEY_IDS);
 }
 
 /** As `gangway run` in this shell would find them. */
@@ -28,18 +29,15 @@ async function statuses(owner: OwnerClient): Promise<KeyStatus[]> {
 
 export async function login(named: string | undefined, flags: { model?: string }): Promise<void> {
   const provider = await providerFrom(named);
-  const { title, models } = PROVIDERS[provider];
+  const { title } = KEY_ISSUERS[provider];
   const given = process.stdin.isTTY ? await ask(`API key for ${title} (not shown): `, true) : await text(process.stdin);
   await withOwner(async (owner) => {
-    const { savedIn } = await owner.call('keys.save', { provider, key: given });
+    const model = flags.model && `${provider}/${flags.model.trim().replace(`${provider}/`, '')}`;
+    const { savedIn, newDefault } = await owner.call('keys.save', { provider, key: given, model });
     print(`Saved the key for ${title} in ${savedIn}.`);
     const variable = keyIn(process.env, provider)?.source;
     if (variable) print(`${variable} is set in this shell, and goes before it.`);
-    const { settings } = await owner.call('host.state');
-    const name = flags.model?.trim().replace(`${provider}/`, '') ?? (settings.model ? undefined : models[0]);
-    if (!name) return;
-    await owner.call('settings.update', { model: `${provider}/${name}` });
-    print(`The default model is now ${provider}/${name}.`);
+    if (newDefault) print(`The default model is now ${newDefault}.`);
   });
 }
 
@@ -47,7 +45,7 @@ export async function logout(named: string | undefined): Promise<void> {
   const provider = await providerFrom(named);
   await withOwner(async (owner) => {
     await owner.call('keys.remove', { provider });
-    print(`Removed the key for ${PROVIDERS[provider].title}.`);
+    print(`Removed the key for ${KEY_ISSUERS[provider].title}.`);
     const source = (await statuses(owner)).find((key) => key.provider === provider)?.source;
     if (source) print(`${source} still gives one.`);
   });

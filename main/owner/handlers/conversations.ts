@@ -1,5 +1,5 @@
 import { BUILTIN_RUNNER } from '../../../shared/model/conversation';
-import { parseModel } from '../../../shared/model/provider';
+import { KEY_ISSUERS, parseModel } from '../../../shared/model/provider';
 import { Workspace } from '../../core/workspace';
 import type { Handlers } from '../context';
 
@@ -50,6 +50,13 @@ export const conversationHandlers = {
   },
 
   'keys.list': (_, { keys }) => keys.statuses(),
-  'keys.save': async ({ provider, key }, { keys }) => ({ savedIn: await keys.save(provider, key) }),
+  async 'keys.save'({ provider, key, model }, { keys, events, configuration }) {
+    checkModel(BUILTIN_RUNNER, model);
+    const savedIn = await keys.save(provider, key);
+    const usual = events.state.settings.model ? undefined : KEY_ISSUERS[provider].models?.[0];
+    const newDefault = model ?? (usual && `${provider}/${usual}`);
+    if (newDefault) configuration.prepare({ model: newDefault })();
+    return { savedIn, newDefault };
+  },
   'keys.remove': ({ provider }, { keys }) => keys.remove(provider),
 } satisfies Partial<Handlers>;

@@ -1,18 +1,29 @@
 import './composer.css';
 import { ArrowUp } from 'lucide-react';
-import type { KeyboardEvent, ReactNode } from 'react';
-import { act } from '../../store/host';
+import type { KeyboardEvent, ReactNode, Ref } from 'react';
 import { IconButton } from '../../ui/button';
 import { useDraft } from './use-draft';
 
-export function Composer({ threadId, name }: { threadId: string; name: string }): ReactNode {
+interface ComposerProps {
+  threadId: string;
+  name: string;
+  /** Resolves to whether it was taken. If not, the text comes back. */
+  onSend(text: string): Promise<boolean>;
+  /** Text can be written, but not yet sent. */
+  held?: boolean;
+  ref?: Ref<HTMLTextAreaElement>;
+  /** Controls, which go under the text. */
+  children?: ReactNode;
+}
+
+export function Composer({ threadId, name, onSend, held, ref, children }: ComposerProps): ReactNode {
   const [draft, setDraft] = useDraft(threadId);
-  const text = draft.trim();
+  const text = held ? '' : draft.trim();
 
   async function send(): Promise<void> {
     if (!text) return;
     setDraft('');
-    if (!(await act('chat.send', { threadId, text }))) setDraft(draft);
+    if (!(await onSend(text))) setDraft(draft);
   }
 
   function sendOnEnter(event: KeyboardEvent): void {
@@ -25,6 +36,7 @@ export function Composer({ threadId, name }: { threadId: string; name: string })
   return (
     <div className="composer">
       <textarea
+        ref={ref}
         rows={1}
         aria-label={`Message ${name}`}
         placeholder={`Message ${name}`}
@@ -32,6 +44,7 @@ export function Composer({ threadId, name }: { threadId: string; name: string })
         onChange={({ target }) => setDraft(target.value)}
         onKeyDown={sendOnEnter}
       />
+      {children && <div className="composer-controls">{children}</div>}
       <IconButton icon={ArrowUp} label="Send" variant={text ? 'primary' : 'quiet'} disabled={!text} onClick={send} />
     </div>
   );

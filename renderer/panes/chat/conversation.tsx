@@ -1,14 +1,15 @@
 import './conversation.css';
 import { MessageSquare } from 'lucide-react';
-import { type ReactNode, useEffect } from 'react';
+import type { ReactNode } from 'react';
 import type { Thread } from '../../../shared/model/chat';
-import { call, useHost } from '../../store/host';
+import { act, useHost } from '../../store/host';
 import { useAgentName } from '../../ui/agent';
 import { EmptyState } from '../../ui/layout';
 import { ProgressBar } from '../../ui/status';
 import { Composer } from './composer';
 import { Transcript } from './transcript';
 import { useHistory } from './use-history';
+import { useMarkRead } from './use-mark-read';
 
 export function Conversation({ thread }: { thread: Thread }): ReactNode {
   const name = useAgentName(thread.id, thread.title);
@@ -30,23 +31,10 @@ export function Conversation({ thread }: { thread: Thread }): ReactNode {
         <Transcript threadId={thread.id} name={name} history={history} />
       )}
       {agent ? (
-        <Composer threadId={thread.id} name={name} />
+        <Composer threadId={thread.id} name={name} onSend={(text) => act('chat.send', { threadId: thread.id, text })} />
       ) : (
         <p className="conversation-closed muted">This agent is no longer paired. Its messages are kept.</p>
       )}
     </section>
   );
-}
-
-function useMarkRead(thread: Thread): void {
-  useEffect(() => {
-    if (thread.unread === 0) return;
-    function markIfSeen(): void {
-      // Nobody asked for this call, so its failure is not worth a toast: the count just stays.
-      if (!document.hidden) call('chat.markRead', { threadId: thread.id }).catch(() => {});
-    }
-    markIfSeen();
-    document.addEventListener('visibilitychange', markIfSeen);
-    return () => document.removeEventListener('visibilitychange', markIfSeen);
-  }, [thread]);
 }

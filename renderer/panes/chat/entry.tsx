@@ -1,20 +1,15 @@
 import './entry.css';
-import { Bell, Check, CheckCheck, CircleCheck, CircleX, type LucideIcon, TriangleAlert } from 'lucide-react';
+import { Bell, Check, CheckCheck, CircleCheck, CircleX, TriangleAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
-import type { ChatBody, ChatEntry, Level } from '../../../shared/model/chat';
-import type { Tone } from '../../ui/status';
+import type { ChatEntry, Level } from '../../../shared/model/chat';
 import { formatMoment } from '../../ui/time';
 import { AgentText } from './agent-text';
+import { Callout, type CalloutLook } from './callout';
 import { SettledQuestion } from './question';
+import { Notice, Todos, ToolCall, TurnEnd } from './steps';
 
 /** Entries from one side share a heading unless this much time lies between them. */
 const GROUP_MS = 5 * 60_000;
-
-interface CalloutLook {
-  icon: LucideIcon;
-  tone: Tone;
-  meaning: string;
-}
 
 const LEVEL_LOOKS: Record<Exclude<Level, 'info'>, CalloutLook> = {
   success: { icon: CircleCheck, tone: 'success', meaning: 'Success' },
@@ -28,23 +23,30 @@ interface EntryProps {
   name: string;
 }
 
+/** Gangway's own lines stand under nobody's name. */
+function speakerOf({ body: { kind } }: ChatEntry): 'owner' | 'agent' | null {
+  return kind === 'notice' || kind === 'turn-end' ? null : kind === 'owner' ? kind : 'agent';
+}
+
 export const Entry = memo(function Entry({ entry, previous, name }: EntryProps): ReactNode {
   const own = entry.body.kind === 'owner';
-  const continues = previous && (previous.body.kind === 'owner') === own && entry.time - previous.time < GROUP_MS;
+  const speaker = speakerOf(entry);
+  const continues = previous && speakerOf(previous) === speaker && entry.time - previous.time < GROUP_MS;
   return (
     <div className="entry" data-own={own}>
-      {!continues && (
+      {speaker && !continues && (
         <div className="entry-head cluster">
           <strong className="truncate">{own ? 'You' : name}</strong>
           <time>{formatMoment(entry.time)}</time>
         </div>
       )}
-      <Body body={entry.body} />
+      <Body entry={entry} />
     </div>
   );
 });
 
-function Body({ body }: { body: ChatBody }): ReactNode {
+function Body({ entry }: { entry: ChatEntry }): ReactNode {
+  const { body } = entry;
   switch (body.kind) {
     case 'message':
       if (body.level === 'info') return <AgentText text={body.text} />;
@@ -62,6 +64,20 @@ function Body({ body }: { body: ChatBody }): ReactNode {
       );
     case 'question':
       return <SettledQuestion body={body} />;
+    case 'answer':
+      return (
+        <div aria-busy={body.streaming}>
+          <AgentText text={body.text} />
+        </div>
+      );
+    case 'tool':
+      return <ToolCall card={body} />;
+    case 'todos':
+      return <Todos todos={body.todos} />;
+    case 'notice':
+      return <Notice {...body} time={entry.time} />;
+    case 'turn-end':
+      return <TurnEnd entry={{ ...entry, body }} />;
     case 'owner':
       return (
         <>
@@ -73,13 +89,4 @@ function Body({ body }: { body: ChatBody }): ReactNode {
         </>
       );
   }
-}
-
-function Callout({ icon: Icon, tone, meaning, children }: CalloutLook & { children: ReactNode }): ReactNode {
-  return (
-    <div className="callout" data-tone={tone}>
-      <Icon aria-label={meaning} />
-      <div className="grow">{children}</div>
-    </div>
-  );
 }

@@ -11,11 +11,14 @@ import {
   useRef,
   useState,
 } from 'react';
+import type { ChatEntry } from '../../../shared/model/chat';
 import { useHost } from '../../store/host';
+import { ApprovalCard } from '../../ui/approval-card';
 import { Button } from '../../ui/button';
 import { Scroller } from '../../ui/layout';
 import { Entry } from './entry';
 import { WaitingQuestion } from './question';
+import { Working } from './steps';
 import type { History } from './use-history';
 
 const LOAD_WITHIN_ROWS = 20;
@@ -27,15 +30,23 @@ interface TranscriptProps {
   history: History;
 }
 
+function hasOwnRow({ body }: ChatEntry): boolean {
+  // The plan shows as a list.
+  if (body.kind === 'tool') return body.tool !== 'todo' || body.status === 'error';
+  return body.kind !== 'question' || body.status !== 'waiting';
+}
+
 export function Transcript({ threadId, name, history }: TranscriptProps): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const { following, follow } = useFollowEnd(scroller);
   // A waiting question stays at the end, where later messages cannot bury it, until it is settled.
   const questions = useHost((state) => state.questions).filter((question) => question.threadId === threadId);
-  const entries = useMemo(
-    () => history.entries.filter(({ body }) => body.kind !== 'question' || body.status !== 'waiting'),
-    [history.entries],
+  const isWorking = useHost(({ conversations }) => Boolean(conversations[threadId]?.turn));
+  const approval = useHost(
+    ({ approvals, conversations }) => conversations[threadId] && approvals.find(({ agentId }) => agentId === threadId),
   );
+  const waitsFor = approval ? 'approval' : questions.length > 0 && 'question';
+  const entries = useMemo(() => history.entries.filter(hasOwnRow), [history.entries]);
   // oxlint-disable-next-line react/incompatible-library -- the React Compiler is not in use
   const list = useVirtualizer({
     count: entries.length,
@@ -78,11 +89,17 @@ export function Transcript({ threadId, name, history }: TranscriptProps): ReactN
           {questions.map((question) => (
             <WaitingQuestion key={question.id} question={question} name={name} />
           ))}
+          {approval && (
+            <div className="card inline-approval">
+              <ApprovalCard key={approval.id} approval={approval} position={list.getTotalSize()} />
+            </div>
+          )}
+          {isWorking && !waitsFor && <Working />}
         </div>
       </Scroller>
       {!following && (
         <Button icon={ArrowDown} onClick={follow}>
-          {questions.length > 0 ? 'Go to the question' : 'Jump to latest'}
+          {waitsFor ? `Go to the ${waitsFor}` : 'Jump to latest'}
         </Button>
       )}
     </div>

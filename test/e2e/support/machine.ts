@@ -23,7 +23,13 @@ export function makeMachine(files = {}) {
     home,
     dataFolder,
     workspace: writeFiles(join(home, 'project'), files),
-    env: { ...Object.fromEntries(inherited), HOME: home, USERPROFILE: home, GANGWAY_HOME: dataFolder },
+    env: {
+      ...Object.fromEntries(inherited),
+      HOME: home,
+      USERPROFILE: home,
+      GANGWAY_HOME: dataFolder,
+      GANGWAY_KEY_RING: 'off',
+    },
     remove: () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }),
   };
 }

@@ -1,25 +1,25 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { keyIn, type KeyStatus, PROVIDER_IDS, type ProviderId, PROVIDERS } from '../../../shared/model/provider';
-import { failure, messageOf } from '../../../shared/rpc/errors';
-import type { Environments } from '../../core/environment';
-import type { Secrets } from '../../core/secrets';
-import { isMissing } from '../../os/errno';
-import type { KeyRing } from '../../os/key-ring';
+import { keyIn, type KeyStatus, KEY_IDS, type KeyId, KEY_ISSUERS } from '../../shared/model/provider';
+import { failure, messageOf } from '../../shared/rpc/errors';
+import type { Environments } from './environment';
+import type { Secrets } from './secrets';
+import { isMissing } from '../os/errno';
+import type { KeyRing } from '../os/key-ring';
 
 /** Null says that the key is in the key ring, which is then opened only for providers that have one there. */
-const keyFile = z.partialRecord(z.enum(PROVIDER_IDS), z.string().nullable());
+const keyFile = z.partialRecord(z.enum(KEY_IDS), z.string().nullable());
 type Stored = z.output<typeof keyFile>;
 
-/** The keys of model providers. No owner method gives one back. */
+/** The keys of model providers and search services. No owner method gives one back. */
 export class Keys {
   private readonly path: string;
 
   constructor(
     private readonly dataFolder: string,
     private readonly ring: KeyRing | null,
-    private readonly environments: Environments,
+    private readonly environments: Pick<Environments, 'forOwner'>,
     private readonly secrets: Secrets,
   ) {
     this.path = join(dataFolder, 'keys.json');
@@ -32,7 +32,7 @@ export class Keys {
   }
 
   /** The login shell comes last, because asking it is slow. */
-  async find(provider: ProviderId): Promise<string | undefined> {
+  async find(provider: KeyId): Promise<string | undefined> {
     const key =
       keyIn(process.env, provider)?.key ??
       (await this.stored(provider)) ??
@@ -44,7 +44,7 @@ export class Keys {
   async statuses(): Promise<KeyStatus[]> {
     const file = this.read();
     const login = await this.environments.forOwner();
-    return PROVIDER_IDS.map((provider) => {
+    return KEY_IDS.map((provider) => {
       const stored = file[provider] !== undefined;
       const kept = stored ? (file[provider] === null ? 'key ring' : 'file') : undefined;
       const source = keyIn(process.env, provider)?.source ?? kept ?? keyIn(login, provider)?.source ?? null;
@@ -53,7 +53,7 @@ export class Keys {
   }
 
   /** Says where it was put. */
-  async save(provider: ProviderId, key: string): Promise<string> {
+  async save(provider: KeyId, key: string): Promise<string> {
     this.hide(provider, key);
     const inRing = await this.ring?.set(this.account(provider), key).then(
       () => true,
@@ -63,9 +63,9 @@ export class Keys {
     return inRing ? "the system's key ring" : `${this.path}, which only you can read`;
   }
 
-  async remove(provider: ProviderId): Promise<void> {
+  async remove(provider: KeyId): Promise<void> {
     const stored = this.read()[provider];
-    if (stored === undefined) throw failure('not_found', `No key is stored for ${PROVIDERS[provider].title}.`);
+    if (stored === undefined) throw failure('not_found', `No key is stored for ${KEY_ISSUERS[provider].title}.`);
     if (stored === null) await this.ring?.remove(this.account(provider));
     this.write({ ...this.read(), [provider]: undefined });
   }
@@ -75,18 +75,18 @@ export class Keys {
     this.secrets.learn({ [`${provider.toUpperCase()}_API_KEY`]: key });
   }
 
-  private async stored(provider: ProviderId): Promise<string | undefined> {
+  private async stored(provider: KeyId): Promise<string | undefined> {
     const key = this.read()[provider];
     if (key !== null) return key;
     try {
       return (await this.ring?.get(this.account(provider))) ?? undefined;
     } catch (error) {
-      const advice = `Unlock it, or set ${PROVIDERS[provider].variables[0]}.`;
+      const advice = `Unlock it, or set ${KEY_ISSUERS[provider].variables[0]}.`;
       throw failure('key_ring', `The key ring would not give the key (${messageOf(error)}). ${advice}`);
     }
   }
 
-  private account(provider: ProviderId): string {
+  private account(provider: KeyId): string {
     return `${provider} ${this.dataFolder}`;
   }
 
