@@ -4,6 +4,8 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 
 export const root = join(import.meta.dirname, '..');
+/** Flags that keep npm in the checkout, whatever it has inherited. */
+export const HERE = ['--global=false', '--prefix', root];
 
 /** Runs a program in the checkout, on this terminal, and gives its exit code. */
 export function run(program, args, options) {
@@ -16,18 +18,23 @@ function modifiedAt(path) {
   return statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
-function step(title, args) {
+/** Ends this process if npm fails. */
+export function npm(title, ...args) {
   console.error(title);
-  const status = run(process.execPath, args);
+  const status = run(process.execPath, [process.env.npm_execpath, ...args]);
   if (status !== 0) process.exit(status);
+}
+
+export function build() {
+  npm('Building…', 'run', '--silent', ...HERE, 'build');
 }
 
 export function installAndBuild() {
   // npm writes this file last, so an install that was interrupted is done again.
   if (modifiedAt('node_modules/.package-lock.json') < modifiedAt('package-lock.json')) {
-    step('Installing…', [process.env.npm_execpath, 'install', '--include=dev', '--no-save', '--no-audit', '--no-fund']);
+    npm('Installing…', 'install', '--include=dev', '--no-save', '--no-audit', '--no-fund');
   }
-  step('Building…', [process.env.npm_execpath, 'run', '--silent', 'build']);
+  build();
 }
 
 export function hasDisplay() {

@@ -7,6 +7,7 @@ import { connectToHost } from '../../../main/owner/local/client';
 import { watch } from '../../support/owner';
 import { findProgram, ROOT, ROOT_SWITCHES } from './machine';
 
+const BUILT_CLI = [process.execPath, join(ROOT, 'dist/main/cli.js')];
 const WINDOW = { width: 1100, height: 720 };
 
 export const electronPath = () => createRequire(import.meta.url)('electron');
@@ -45,8 +46,8 @@ export async function launchElectron(machine, flags) {
   return { app, page, owner: await attach(machine), close: () => app.close() };
 }
 
-export async function launchHeadless(machine, flags) {
-  const host = startProgram(process.execPath, [join(ROOT, 'dist/main/cli.js'), 'start', ...flags], {
+export async function launchHeadless(machine, flags, [program, ...args] = BUILT_CLI) {
+  const host = startProgram(program, [...args, 'start', ...flags], {
     env: machine.env,
     cwd: machine.home,
   });

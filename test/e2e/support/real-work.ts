@@ -5,7 +5,7 @@ import { pair } from '../../support/agent';
 import { FIX, PROJECT } from './project';
 
 /** An agent pairs and fixes a bug, using every native part that an installation has to bring. */
-export async function doRealWork({ url, code, workspace, sandboxed = true }) {
+export async function doRealWork({ url, code, workspace }) {
   const agent = await pair(url, { code, agentId: 'fixer' });
   for (const [path, content] of Object.entries(PROJECT)) await agent.call('fs.write', { path, content });
   const { matches } = await agent.call('search.grep', { pattern: 'item\\.price' });
@@ -14,7 +14,12 @@ export async function doRealWork({ url, code, workspace, sandboxed = true }) {
 
   const command = 'grep -c quantity src/cart.js > count.txt && cat count.txt';
   const result = await agent.call('shell.exec', { command });
-  expect(result, result.stderr).toMatchObject({ exitCode: 0, stdout: '1\n', sandboxed });
+  expect(result, result.stderr).toMatchObject({ exitCode: 0, stdout: '1\n', sandboxed: true });
   expect(readFileSync(join(workspace, 'count.txt'), 'utf8')).toBe('1\n');
+
+  const { id } = await agent.call('terminal.open', {});
+  const typed = await agent.call('terminal.send', { id, text: 'test -t 0 && echo $((6 * 7))', timeoutMs: 60_000 });
+  expect(typed).toMatchObject({ outcome: 'prompt', exitCode: 0, screen: expect.stringMatching(/^42$/m) });
+  await agent.call('terminal.close', { id });
   return agent;
 }
