@@ -43,6 +43,7 @@ import { Devices } from './owner/phone/devices';
 import { type InviteCode, Invites } from './owner/phone/invites';
 import { Remote } from './owner/remote';
 import { OwnerSession } from './owner/session';
+import { type Updater, Updates } from './owner/updates';
 import { AgentStore } from './store/agents';
 import { ChatStore } from './store/chat';
 import { ConversationStore } from './store/conversations';
@@ -75,6 +76,7 @@ export interface HostOptions extends RunOptions {
   invite?: InviteCode;
   undoLimits?: Partial<UndoLimits>;
   notifier?: Notifier;
+  updater?: Updater;
   clipboard?: Clipboard;
   keyRing?: KeyRing;
 }
@@ -248,6 +250,7 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
     panel,
     remote,
     devices,
+    updates: new Updates(options.updater, events, notices),
     quit,
   };
   return context;

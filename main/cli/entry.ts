@@ -107,6 +107,12 @@ program
   .description('end the running host')
   .action(lazy(() => import('./commands/stop')));
 program
+  .command('update')
+  .description('install a newer Gangway, if there is one')
+  .option('--check-only', 'only say whether there is')
+  .option('--force', 'install the latest again, even if this is it')
+  .action(lazy(() => import('./commands/update')));
+program
   .command('info')
   .description('print details for a bug report')
   .action(lazy(() => import('./commands/info')));

@@ -16,6 +16,7 @@ export class Events {
     tunnel: { status: 'off', program: null, detail: null },
     phone: { urls: [], fingerprint: null, error: null },
     devices: [],
+    update: null,
     pairing: { open: false, reason: 'Gangway is starting.' },
     paused: false,
     workspace: '',

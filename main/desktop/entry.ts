@@ -9,6 +9,7 @@ import { setApplicationMenu } from './menus';
 import { createNotifier } from './notifications';
 import { registerScheme } from './site';
 import { StatusTray } from './tray';
+import { checkDaily, createUpdater } from './updater';
 import { MainWindow } from './window';
 
 // The same as appId in electron-builder.yml. Windows shows notifications only under the id of an installed shortcut.
@@ -27,8 +28,10 @@ async function main(): Promise<void> {
   registerScheme();
   setApplicationMenu();
 
+  const updater = createUpdater();
   const host = await createHost({
     ...options,
+    updater,
     notifier: createNotifier((destination) => window.open(destination)),
     clipboard: { backend: 'electron', read: () => clipboard.readText(), write: (text) => clipboard.writeText(text) },
   });
@@ -58,6 +61,8 @@ async function main(): Promise<void> {
     },
     { attends: true },
   );
+
+  if (updater) checkDaily(owner);
 
   const quietly = atLogin || (process.platform === 'darwin' && app.getLoginItemSettings().wasOpenedAtLogin);
   if (!quietly || started.status === 'rejected') window.open();

@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { app } from 'electron';
+import { ownAppImage } from '../os/self';
 import { AT_LOGIN } from './arguments';
 import { autostartEntry } from './desktop-entry';
 
@@ -24,7 +25,7 @@ export function setStartAtLogin(on: boolean): void {
     app.setLoginItemSettings({ openAtLogin: on, args: windowsArguments() });
   } else if (on) {
     // An AppImage's own executable lies in a mount that ends with this run.
-    const program = process.env.APPIMAGE ?? process.execPath;
+    const program = ownAppImage()?.file ?? process.execPath;
     mkdirSync(dirname(autostartFile()), { recursive: true });
     writeFileSync(autostartFile(), autostartEntry([program, ...launchArguments()]));
   } else {

@@ -8,7 +8,7 @@ export type TrayAction =
   | { type: 'open'; destination?: Destination }
   | { type: 'copy'; text: string }
   | { type: 'lan' | 'pause' | 'server' | 'login'; on: boolean }
-  | { type: 'regenerate' | 'quit' };
+  | { type: 'regenerate' | 'update' | 'quit' };
 
 /** Without an action it is a caption. `&` marks the letter that chooses it from the keyboard. */
 export interface TrayItem {
@@ -59,6 +59,7 @@ export function trayView(state: OwnerState, startsAtLogin: boolean): TrayView {
     [
       { label: '&Open Gangway', action: { type: 'open' } },
       { label: 'Start &at login', checked: startsAtLogin, action: { type: 'login', on: !startsAtLogin } },
+      ...updateItems(state),
       { label: '&Quit', action: { type: 'quit' } },
     ],
   ].filter((group) => group.length > 0) as TrayItem[][];
@@ -80,6 +81,12 @@ function pairingItems({ server, pairing }: OwnerState): TrayItem[] {
     ? { label: `&Copy code ${literal(pairing.code)}`, action: { type: 'copy', text: pairing.code } }
     : { label: 'Pairing is closed' };
   return [code, { label: '&Regenerate code', action: { type: 'regenerate' } }];
+}
+
+function updateItems({ update }: OwnerState): TrayItem[] {
+  if (!update?.available) return [];
+  if (update.installing) return [{ label: 'Installing the update…' }];
+  return [{ label: `&Update to ${literal(update.available)} and restart`, action: { type: 'update' } }];
 }
 
 function list(caption: string, items: TrayItem[], rest: Destination): TrayItem[] {

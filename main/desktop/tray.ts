@@ -86,6 +86,8 @@ export class StatusTray {
         return this.owner.call(action.on ? 'server.start' : 'server.stop');
       case 'login':
         return setStartAtLogin(action.on);
+      case 'update':
+        return this.owner.call('update.install');
       case 'quit':
         return app.quit();
     }

@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
 import { builtFile, INSTALL_FOLDER, isWithin } from './folders';
+import { IS_PACKAGED_APP } from './installation';
 
 export interface Invocation {
   command: string;
@@ -31,7 +32,7 @@ export function cliInvocation(...args: string[]): Invocation {
 export function appInvocation(...flags: string[]): Pick<Invocation, 'command' | 'args'> | undefined {
   const { DISPLAY, WAYLAND_DISPLAY } = process.env;
   if (!process.versions.electron || (process.platform === 'linux' && !DISPLAY && !WAYLAND_DISPLAY)) return undefined;
-  const checkout = INSTALL_FOLDER.endsWith('.asar') ? [] : [INSTALL_FOLDER];
+  const checkout = IS_PACKAGED_APP ? [] : [INSTALL_FOLDER];
   // Chromium's sandbox refuses to run as root.
   const switches = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
   return { command: ownAppImage()?.file ?? process.execPath, args: [...checkout, ...switches, ...flags] };

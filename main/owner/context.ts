@@ -8,6 +8,7 @@ import type { Listener } from '../doors/listener';
 import type { LocalApps } from '../doors/local-apps';
 import type { Devices } from './phone/devices';
 import type { Remote } from './remote';
+import type { Updates } from './updates';
 
 /** The parts of the host that the owner can reach. */
 export interface OwnerContext extends AgentServices {
@@ -21,6 +22,7 @@ export interface OwnerContext extends AgentServices {
   panel: { link(): Promise<string> };
   remote: Remote;
   devices: Devices;
+  updates: Updates;
   quit(): void;
 }
 

@@ -14,6 +14,7 @@ import { remoteApi } from './remote-api';
 import type { OwnerState } from './state';
 import { terminalApi } from './terminal-api';
 import { undoApi } from './undo-api';
+import { updateApi } from './update-api';
 
 export interface ToolSummary {
   name: string;
@@ -50,6 +51,7 @@ export const ownerApi = {
   ...undoApi,
   ...remoteApi,
   ...terminalApi,
+  ...updateApi,
   ...permissionsApi,
   ...conversationApi,
 

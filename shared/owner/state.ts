@@ -9,6 +9,7 @@ import type { SavedRule } from '../model/rule';
 import type { PairingState, SandboxState, ServerState } from '../model/server';
 import type { Settings } from '../model/settings';
 import type { JobInfo, TerminalInfo } from '../model/terminal';
+import type { UpdateState } from '../model/update';
 
 /** Everything live that the window, the tray and the command line show. History is fetched by the page. */
 export interface OwnerState {
@@ -18,6 +19,7 @@ export interface OwnerState {
   tunnel: TunnelState;
   phone: PhoneState;
   devices: Device[];
+  update: UpdateState | null;
   pairing: PairingState;
   paused: boolean;
   workspace: string;

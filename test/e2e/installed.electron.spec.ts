@@ -1,23 +1,29 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { chromium } from '@playwright/test';
+import { listInFeed } from '../../build/installer/feed.js';
+import { serveFeed } from '../support/feed';
 import { makeTempFolder, writeFiles } from '../support/folders';
-import { trayIcon, windowsOnScreen } from './support/desktop';
+import { run, trayIcon, windowsOnScreen } from './support/desktop';
 import { attach, startProgram } from './support/launch';
 import { ROOT, ROOT_SWITCHES } from './support/machine';
 import { doRealWork } from './support/real-work';
 import { scratchSystem } from './support/scratch-system';
 import { expect, openPane, test } from './support/test';
 
-let release;
-test.beforeAll(() => {
+let release, feed;
+test.beforeAll(async () => {
   release = makeTempFolder('release');
+  feed = await serveFeed(release);
   // Compressing would take longer than all the rest.
-  const env = { ...process.env, DPKG_DEB_COMPRESSOR_TYPE: 'none' };
+  const env = { ...process.env, DPKG_DEB_COMPRESSOR_TYPE: 'none', GANGWAY_UPDATE_FEED: feed.url };
   execFileSync(process.execPath, [join(ROOT, 'build/dist.js'), '--out', release, 'dir', 'deb'], { env });
 });
-test.afterAll(() => rmSync(release, { recursive: true }));
+test.afterAll(() => {
+  feed.close();
+  rmSync(release, { recursive: true });
+});
 
 const built = (suffix) =>
   join(
@@ -94,5 +100,44 @@ test('the .deb installs, opens from its desktop entry for an ordinary user, and 
     expect(existsSync(join(data, 'gangway.db')), "the user's history stays").toBe(true);
   } finally {
     await system.close();
+  }
+});
+
+test('the installed app updates itself from the feed, unless the checksum is wrong', async ({ machine }) => {
+  test.skip(process.getuid() !== 0, 'Installing needs root.');
+  const [tree, newer] = [join(machine.root, 'tree'), join(release, 'newer.deb')];
+  const index = built(process.arch === 'x64' ? 'latest-linux.yml' : `${process.arch}.yml`);
+  const first = built('.deb');
+  await run('dpkg-deb', '--raw-extract', first, tree);
+  await run('sed', '-i', 's/^Version: .*/Version: 9.0.0/', join(tree, 'DEBIAN/control'));
+  await run('dpkg-deb', '-Znone', '--build', tree, newer);
+  listInFeed(index, '9.0.0', newer);
+  const listed = readFileSync(index, 'utf8');
+  writeFileSync(index, listed.replace(/sha512: \S+/, `sha512: ${'A'.repeat(86)}==`));
+
+  const { asRoot, display, close } = await scratchSystem(machine.root);
+  // As root, because for anyone else the system would ask for a password.
+  const owning = (...command) =>
+    asRoot(`HOME=${machine.home}`, `GANGWAY_HOME=${machine.dataFolder}`, ...display, ...command);
+  const version = () => asRoot('dpkg-query', '--show', '--showformat=${Version}', 'gangway');
+  try {
+    await asRoot('dpkg', '--install', first);
+    feed.requests.length = 0;
+    await owning('sh', '-c', '/opt/Gangway/gangway-app --no-sandbox --port 0 >/dev/null 2>&1 &');
+    const owner = await attach(machine);
+    await owner.until(({ update }) => update.available === '9.0.0');
+    expect(feed.requests.map(({ name }) => name)).not.toContain('newer.deb');
+    expect(feed.requests[0].headers['x-user-staging-id']).toBeFalsy();
+    await expect(owning('gangway', 'update')).rejects.toThrow('checksum mismatch');
+    expect(await version()).not.toBe('9.0.0');
+
+    writeFileSync(index, listed);
+    const { serverId } = await owner.call('host.info');
+    expect(await owning('gangway', 'update')).toContain('restarting as 9.0.0');
+    expect(await version()).toBe('9.0.0');
+    const running = () => owning('gangway', 'status', '--json').then(JSON.parse, () => ({ serverId }));
+    await expect.poll(async () => (await running()).serverId).not.toBe(serverId);
+  } finally {
+    await close();
   }
 });

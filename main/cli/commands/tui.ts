@@ -11,6 +11,7 @@ import { follow } from '../tui/follow';
 import { Keys } from '../tui/keys';
 import { showFailure } from '../tui/store';
 import { showScreen } from '../tui/terminal';
+import { lookForUpdate } from '../tui/update';
 
 function firstRunDraft({ settings, workspace }: OwnerState): Settings {
   return { ...settings, workspace: isTooBroad(process.cwd(), defaultDataFolder()) ? workspace : process.cwd() };
@@ -21,6 +22,7 @@ export async function run(flags: StartFlags, command: Command): Promise<void> {
     throw failure('no_terminal', 'This needs a terminal. "gangway start" serves agents without one.');
 
   const { owner, host, close } = await attachOrStart(hostOptionsFrom(flags));
+  const looking = new AbortController();
   try {
     // Passing over --no-shell, say, would leave the owner believing in a limit that is not there.
     if (!host && command.options.some((option) => command.getOptionValueSource(option.attributeName()) === 'cli'))
@@ -35,17 +37,22 @@ export async function run(flags: StartFlags, command: Command): Promise<void> {
     const refused = host && !draft && (await owner.call('server.start').catch((error: unknown) => error));
     await follow(owner, { host: await owner.call('host.state'), ownsHost: host !== null, draft });
     if (refused) showFailure(refused);
+    void lookForUpdate(looking.signal);
 
-    let quit!: () => void;
-    const asked = new Promise<'asked'>((resolve) => (quit = () => resolve('asked')));
-    for (const signal of ENDING_SIGNALS) process.on(signal, quit);
+    let quit!: (why?: 'update') => void;
+    const asked = new Promise<'asked' | 'update'>((resolve) => (quit = (why) => resolve(why ?? 'asked')));
+    for (const signal of ENDING_SIGNALS) process.on(signal, () => quit());
     const ended = Promise.race([asked, owner.closed]);
     const keys = new Keys(owner, quit);
     await showScreen((key) => keys.press(key), ended);
-    print(
-      !host && (await ended) === 'asked' ? 'Gangway is still running. "gangway stop" ends it.' : 'Gangway has stopped.',
-    );
+    const why = await ended;
+    if (why !== 'update') {
+      const runsOn = !host && why === 'asked';
+      return print(runsOn ? 'Gangway is still running. "gangway stop" ends it.' : 'Gangway has stopped.');
+    }
   } finally {
+    looking.abort();
     await close();
   }
+  await (await import('./update')).run({});
 }

@@ -43,7 +43,7 @@ async function refresh(owner: OwnerClient, now: Screen, before: Screen): Promise
 export async function follow(owner: OwnerClient, start: Pick<Screen, 'host' | 'ownsHost' | 'draft'>): Promise<void> {
   const tools = await owner.call('host.tools');
   update({ ...start, tools, tab: 'Status', field: 0, scroll: 0, maxScroll: 0, entries: [], log: [] });
-  update({ editor: null, review: null, flash: null, threadId: null });
+  update({ editor: null, review: null, flash: null, newVersion: null, threadId: null });
   useScreen.subscribe((now, before) => void refresh(owner, now, before).catch(showFailure));
 
   let latest: OwnerState;

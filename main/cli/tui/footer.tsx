@@ -1,6 +1,7 @@
 import { Box, Text } from 'ink';
 import type { ReactNode } from 'react';
 import { oneLine } from '../../../shared/model/text';
+import { VERSION } from '../../../shared/version';
 import { firstOf } from './editor';
 import { safe } from './parts';
 import { type Editor, type Screen, useScreen } from './store';
@@ -41,7 +42,7 @@ function Banner({ text, action }: { text: string; action: string }): ReactNode {
 }
 
 function Waiting(): ReactNode {
-  const { host, review, tab, editor } = useScreen();
+  const { host, review, tab, editor, draft, newVersion } = useScreen();
   const [[approval], [question]] = [host.approvals, host.questions];
   const press = (key: string): string => (editor ? `Esc, then ${key}` : key);
   const more = host.approvals.length > 1 ? ` (${host.approvals.length})` : '';
@@ -53,6 +54,9 @@ function Waiting(): ReactNode {
           text={oneLine(`${approval.agentLabel} asks to: ${approval.summary}`, 200)}
           action={press(`v view${more}`)}
         />
+      )}
+      {newVersion && !draft && !editor && (
+        <Banner text={`Update available: ${VERSION} → ${newVersion}`} action="u quit and update   x dismiss" />
       )}
       {question && tab !== 'Chat' && (
         <Banner

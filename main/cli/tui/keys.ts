@@ -30,7 +30,7 @@ export class Keys {
 
   constructor(
     private readonly owner: OwnerClient,
-    private readonly quit: () => void,
+    private readonly quit: (why?: 'update') => void,
   ) {}
 
   press(key: Key): void {
@@ -82,7 +82,8 @@ export class Keys {
 
   private everywhere(): Actions {
     const { owner } = this;
-    const { server, paused, approvals } = screen().host;
+    const { host, newVersion } = screen();
+    const { server, paused, approvals } = host;
     return {
       ...Object.fromEntries(TABS.map((tab, index) => [index + 1, () => update({ tab, scroll: 0 })])),
       r: () => owner.call('pairing.regenerate').then(() => flash('The pairing code has been replaced.')),
@@ -90,6 +91,8 @@ export class Keys {
       p: () => owner.call('agents.pause', { paused: !paused }),
       o: () => owner.call('panel.link').then(({ url }) => flash(`The panel, by a link that works once:\n${url}`)),
       v: () => approvals[0] && this.openReview(approvals[0].id),
+      u: () => newVersion && this.quit('update'),
+      x: () => update({ newVersion: null }),
       q: this.quit,
     };
   }

@@ -35,6 +35,8 @@ export interface Screen {
   /** The approval that the owner has opened. */
   review: { id: string; armed: boolean } | null;
   flash: { text: string; failed: boolean } | null;
+  /** An update that the owner has not dismissed. */
+  newVersion: string | null;
   threadId: string | null;
   entries: ChatEntry[];
   log: LogRow[];

@@ -13,6 +13,9 @@ export const hostHandlers = {
   'server.start': (_, { listener, remote }) => listener.start().finally(() => remote.follow()),
   'server.stop': (_, { listener }) => listener.stop(),
 
+  'update.check': (_, { updates }) => updates.check(),
+  'update.install': (_, { updates }) => updates.install(),
+
   'pairing.regenerate'(_, { code, events }) {
     code.regenerate();
     return events.state.pairing;

@@ -8,6 +8,7 @@ import { call } from '../../store/host';
 import { useQuery } from '../../store/use-query';
 import { Row, Section } from '../../ui/layout';
 import { formatMoment } from '../../ui/time';
+import { UpdateRow } from './update-row';
 
 const loadTools = (): Promise<ToolSummary[]> => call('host.tools');
 const loadInfo = (): Promise<HostInfo> => call('host.info');
@@ -50,6 +51,7 @@ export function AboutSection(): ReactNode {
         <Row title="Version">
           {info.version} on {info.runtime}
         </Row>
+        <UpdateRow />
         <Row title="Running since">
           {formatMoment(info.startedAt)}, as process {info.pid}
         </Row>

@@ -32,16 +32,15 @@ export async function scratchSystem(folder) {
   const enter = [`--mount=/proc/${holder.pid}/ns/mnt`, `--pid=/proc/${holder.pid}/ns/pid_for_children`];
   const asRoot = (...command) => run('nsenter', ...enter, 'env', '-i', `PATH=${PATH}`, ...command);
   await asRoot('useradd', '--create-home', '--home-dir', home, '--shell', '/bin/bash', 'newcomer');
-  const env = { HOME: home, USER: 'newcomer', SHELL: '/bin/bash', DBUS_SESSION_BUS_ADDRESS: 'disabled:' };
-  if (process.env.XAUTHORITY) {
-    Object.assign(env, { DISPLAY: process.env.DISPLAY, XAUTHORITY: join(folder, 'display') });
-    copyFileSync(process.env.XAUTHORITY, env.XAUTHORITY);
-    chmodSync(env.XAUTHORITY, 0o644);
-  }
+  const cookie = join(folder, 'display');
+  copyFileSync(process.env.XAUTHORITY, cookie);
+  chmodSync(cookie, 0o644);
+  const display = [`DISPLAY=${process.env.DISPLAY}`, `XAUTHORITY=${cookie}`, 'DBUS_SESSION_BUS_ADDRESS=disabled:'];
   const user = ['setpriv', '--reuid=newcomer', '--regid=newcomer', '--init-groups', 'env', '-C', home];
-  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  const variables = [`HOME=${home}`, 'USER=newcomer', 'SHELL=/bin/bash', ...display];
   return {
     home,
+    display,
     asRoot,
     asUser: (...command) => asRoot(...user, ...variables, ...command),
     async close() {

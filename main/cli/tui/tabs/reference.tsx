@@ -14,6 +14,7 @@ const KEYS = [
   ['o', 'Show a link to the web panel: terminals, undo, each agent’s rights'],
   ['l', 'In Settings, let the local network in or shut it out'],
   ['← → Enter', 'In Chat, choose a thread, and write or answer'],
+  ['u, x', 'Install or dismiss an update, when one is offered'],
   ['q or Ctrl-C', 'Quit. A host that was started elsewhere keeps running'],
 ] as const;
 
