@@ -30,6 +30,8 @@ import type { UndoLimits } from './core/undo/limits';
 import { Undo } from './core/undo/undo';
 import { hostFor, Listener } from './doors/listener';
 import { LocalApps } from './doors/local-apps';
+import type { WorkerConfig } from './office/config/worker-config';
+import { Office } from './office/office';
 import { type Clipboard, systemClipboard } from './os/clipboard';
 import { defaultDataFolder } from './os/folders';
 import { type KeyRing, systemKeyRing } from './os/key-ring';
@@ -74,6 +76,10 @@ export interface HostOptions extends RunOptions {
   /** The web panel's loopback port. Any free one by default. */
   panelPort?: number;
   invite?: InviteCode;
+  /** The office worker that this host is for. It starts with `office.start`. */
+  worker?: WorkerConfig;
+  /** Another data folder, whose stored model keys are used. */
+  keysFolder?: string;
   undoLimits?: Partial<UndoLimits>;
   notifier?: Notifier;
   updater?: Updater;
@@ -175,7 +181,7 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
     agents: new Agents(agentContext, code, notices, options.mode),
     chat: new Chat(new ChatStore(database), events, notices),
     environments,
-    keys: new Keys(dataFolder, options.keyRing ?? systemKeyRing(), environments, secrets),
+    keys: new Keys(options.keysFolder ?? dataFolder, options.keyRing ?? systemKeyRing(), environments, secrets),
     sandboxes,
     delegate: async (caller, request) =>
       (await import('./agent/runners/delegation')).delegateFor(caller, request, agentServices),
@@ -206,6 +212,8 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
   };
   const conversations: Conversations = new Conversations(agentServices, dataFolder, options.mode);
   onClose(() => conversations.close());
+  const office = new Office({ ...agentServices, conversations }, configuration, options.worker);
+  onClose(() => office.close());
 
   const { lan, port } = events.state.settings;
   const { agents, chat } = services;
@@ -241,6 +249,7 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
   const context: OwnerContext = {
     ...agentServices,
     conversations,
+    office,
     followedTurns: new FollowedTurns(),
     info,
     configuration,

@@ -278,13 +278,14 @@ export class Conversations {
   }
 
   private rightsOf({ id, runner, workspace, mode, turn }: StoredConversation, options: TurnOptions): LocalRights {
-    const { unattended, allowShell, allowWrite, standingShell, rules } = options;
+    const { unattended, isolated, allowShell, allowWrite, standingShell, rules } = options;
     const name = this.services.runners().find((entry) => entry.name === runner)?.title ?? runner;
     return {
       label: options.label ?? `${name}: ${oneLine(this.titleOf(id), 30)}`,
       workspace: options.workspace ?? workspace,
       mode: turn?.mode ?? mode ?? this.services.events.state.defaultMode,
       unattended,
+      isolated,
       allowShell,
       allowWrite,
       standingShell,

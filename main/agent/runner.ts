@@ -59,6 +59,8 @@ export interface TurnOptions extends ModelSettings, Partial<LocalRights> {
   evaluate?: boolean;
   /** The path of Claude Code or Codex, in place of the one that would be found. */
   executable?: string;
+  /** Laid over the owner's environment, of which Claude Code or Codex gets only its own vendor's part. */
+  variables?: Readonly<Record<string, string>>;
   /** A profile in Codex's own settings. */
   profile?: string;
   /** Claude Code or Codex keeps no session, so the next turn begins afresh. */

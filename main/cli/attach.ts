@@ -18,8 +18,11 @@ export const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const SHUTDOWN_LIMIT_MS = 9000;
 
 /** Runs `work` against the running host. */
-export async function withHost<Result>(work: (owner: OwnerClient) => Promise<Result>): Promise<Result> {
-  const owner = await connectToHost();
+export async function withHost<Result>(
+  work: (owner: OwnerClient) => Promise<Result>,
+  dataFolder?: string,
+): Promise<Result> {
+  const owner = await connectToHost(dataFolder);
   if (!owner) throw failure('not_running', 'Gangway is not running. Start it with "gangway start", or open the app.');
   try {
     return await work(owner);

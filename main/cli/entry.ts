@@ -6,6 +6,7 @@ import { toRpcError } from '../os/errno';
 import { addAgentCommands, addMcpServerCommands } from './agent-commands';
 import { addStartFlags } from './flags';
 import { addPermissionCommands } from './permission-commands';
+import { addWorkerFlags } from './worker/flags';
 
 /** A command's file exports `run`, which takes commander's arguments. It is read only when that command is given. */
 function lazy<Args extends unknown[]>(
@@ -100,6 +101,9 @@ program
   .argument('[command...]', 'how to start it, after --')
   .addHelpText('after', '\nExample:\n  gangway runners add gemini -- gemini --acp')
   .action(lazy(() => import('./commands/runners')));
+addWorkerFlags(program.command('worker'))
+  .description('take tasks from an AI Agent Office')
+  .action(lazy(() => import('./commands/worker')));
 addPermissionCommands(program);
 addAgentCommands(program);
 program

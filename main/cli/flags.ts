@@ -53,19 +53,24 @@ function origins(text: string, earlier: string[] = []): string[] {
   return [...earlier, new URL(text).origin];
 }
 
+export function addPermissionFlags(command: Command): Command {
+  return command
+    .option('--mode <mode>', `${MODES.join(', ')} (default: auto, or the saved one)`, mode)
+    .addOption(new Option('--allow-shell', 'run commands without asking').conflicts('shell'))
+    .option('--no-shell', 'refuse every command')
+    .addOption(new Option('--allow-write', 'allow changes to files, whatever was saved').conflicts('write'))
+    .option('--no-write', 'refuse every change to files')
+    .addOption(new Option('--sandbox <state>', 'off makes commands ask instead (default: on)').choices(['on', 'off']));
+}
+
 export function addStartFlags(command: Command): Command {
   command
     .option('-p, --port <port>', 'port for agents; 0 takes any free one (default: 7777, or the saved one)', parsePort)
     .option('-H, --host <host>', 'address to bind (default: 127.0.0.1)', filled)
     .option('--lan', 'let agents on other machines connect')
     .option('--cwd <dir>', 'the folder that agents work in (default: this one)', filled)
-    .option('--code <code>', 'a pairing code that lasts for this run (default: random)', code)
-    .option('--mode <mode>', `${MODES.join(', ')} (default: auto, or the saved one)`, mode)
-    .addOption(new Option('--allow-shell', 'run commands without asking').conflicts('shell'))
-    .option('--no-shell', 'refuse every command')
-    .addOption(new Option('--allow-write', 'allow changes to files, whatever was saved').conflicts('write'))
-    .option('--no-write', 'refuse every change to files')
-    .addOption(new Option('--sandbox <state>', 'off makes commands ask instead (default: on)').choices(['on', 'off']))
+    .option('--code <code>', 'a pairing code that lasts for this run (default: random)', code);
+  addPermissionFlags(command)
     .option('--allow-origin <origin>', 'let pages from this site connect as agents (repeatable)', origins)
     .option('--panel-port <port>', 'loopback port of the web panel (default: any free one)', parsePort)
     .option('--qr', 'show the address and code as a QR code')

@@ -25,6 +25,8 @@ export interface Caller {
   env: Overlay;
   /** Whatever would need the owner's yes is refused, even if the owner is there. */
   unattended?: boolean;
+  /** A git repository around its workspace is not its own, and stays out of its sandbox. */
+  isolated?: boolean;
   /** Aborted when nobody waits for the answer any more. */
   signal: AbortSignal;
   /** Aborted when the agent is revoked or the host closes. What outlives a connection hangs on this. */

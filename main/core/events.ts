@@ -1,3 +1,4 @@
+import { NO_OFFICE } from '../../shared/model/office';
 import { DEFAULT_SETTINGS } from '../../shared/model/settings';
 import { type OwnerEvent, type OwnerState, reduce } from '../../shared/owner/state';
 
@@ -36,6 +37,7 @@ export class Events {
     mcpServers: [],
     terminals: {},
     jobs: {},
+    office: NO_OFFICE,
     approvals: [],
     questions: [],
     logRevision: 0,

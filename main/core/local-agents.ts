@@ -15,6 +15,7 @@ export interface LocalRights extends Pick<Permissions, 'mode'>, Partial<Omit<Per
   /** A real path. */
   workspace: string;
   unattended?: boolean;
+  isolated?: boolean;
 }
 
 interface Identity {
@@ -50,6 +51,7 @@ export class LocalAgents {
         agentId,
         label,
         unattended,
+        isolated: given.isolated,
         workspace: new Workspace(workspace, [], dataFolder),
         permissions: {
           mode,

@@ -27,7 +27,9 @@ export class SecretFiles {
   constructor(
     private readonly trees: Trees,
     private readonly secrets: Secrets,
-  ) {}
+  ) {
+    trees.onForget((root) => this.followed.delete(root));
+  }
 
   /** The secret files in a real folder and below it as of now, leaving out any node_modules further down. */
   async below(workspace: Workspace, folder: string): Promise<string[]> {

@@ -44,6 +44,11 @@ export class Secrets {
     this.anyValue = undefined;
   }
 
+  /** For a token that has expired, so that a long run of them does not slow masking down. */
+  forget(value: string): void {
+    if (this.masks.delete(value)) this.anyValue = undefined;
+  }
+
   maskText(text: string): string {
     if (this.masks.size === 0) return text;
     if (text.length > SHORT_TEXT && ![...this.masks.keys()].some((value) => text.includes(value))) return text;

@@ -9,7 +9,7 @@ import type { Workspace } from './workspace';
 const FORMS =
   'write one of Bash(npm test:*), Unsandboxed(git push:*), Host(example.com), Registries, Read(.env), Write(.envrc), Tool(server/tool), Clipboard(read), Delegate(codex)';
 
-function hostIn(text: string): string | undefined {
+export function hostIn(text: string): string | undefined {
   const wildcard = text.startsWith('*.') ? '*.' : '';
   // People paste addresses. One with a port would seem to allow only that port, so it is not taken.
   const pasted = /^https?:\/\/([^/]+)\/?$/i.exec(text)?.[1];

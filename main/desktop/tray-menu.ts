@@ -1,4 +1,5 @@
 import type { Destination } from '../../shared/model/notice';
+import { isOnDuty } from '../../shared/model/office';
 import { oneLine, plural } from '../../shared/model/text';
 import type { OwnerState } from '../../shared/owner/state';
 
@@ -7,7 +8,7 @@ export type TrayIcon = 'stopped' | 'listening' | 'connected' | 'waiting';
 export type TrayAction =
   | { type: 'open'; destination?: Destination }
   | { type: 'copy'; text: string }
-  | { type: 'lan' | 'pause' | 'server' | 'login'; on: boolean }
+  | { type: 'lan' | 'pause' | 'server' | 'login' | 'office'; on: boolean }
   | { type: 'regenerate' | 'update' | 'quit' };
 
 /** Without an action it is a caption. `&` marks the letter that chooses it from the keyboard. */
@@ -55,6 +56,7 @@ export function trayView(state: OwnerState, startsAtLogin: boolean): TrayView {
     [
       { label: '&Pause all agents', checked: paused, action: { type: 'pause', on: !paused } },
       { label: server.listening ? '&Stop server' : '&Start server', action: { type: 'server', on: !server.listening } },
+      ...officeItems(state),
     ],
     [
       { label: '&Open Gangway', action: { type: 'open' } },
@@ -87,6 +89,13 @@ function updateItems({ update }: OwnerState): TrayItem[] {
   if (!update?.available) return [];
   if (update.installing) return [{ label: 'Installing the update…' }];
   return [{ label: `&Update to ${literal(update.available)} and restart`, action: { type: 'update' } }];
+}
+
+function officeItems({ settings, office }: OwnerState): TrayItem[] {
+  const on = isOnDuty(office);
+  return settings.officeWorker
+    ? [{ label: '&Work for the office', checked: on, action: { type: 'office', on: !on } }]
+    : [];
 }
 
 function list(caption: string, items: TrayItem[], rest: Destination): TrayItem[] {

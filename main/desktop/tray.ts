@@ -84,6 +84,8 @@ export class StatusTray {
         return this.owner.call('agents.pause', { paused: action.on });
       case 'server':
         return this.owner.call(action.on ? 'server.start' : 'server.stop');
+      case 'office':
+        return this.owner.call(action.on ? 'office.start' : 'office.stop');
       case 'login':
         return setStartAtLogin(action.on);
       case 'update':

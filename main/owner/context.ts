@@ -9,11 +9,13 @@ import type { LocalApps } from '../doors/local-apps';
 import type { Devices } from './phone/devices';
 import type { Remote } from './remote';
 import type { Updates } from './updates';
+import type { Office } from '../office/office';
 
 /** The parts of the host that the owner can reach. */
 export interface OwnerContext extends AgentServices {
   conversations: Conversations;
   followedTurns: FollowedTurns;
+  office: Office;
   info: HostInfo;
   configuration: Configuration;
   code: PairingCode;

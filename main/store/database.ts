@@ -7,18 +7,23 @@ type Value = string | number | null | Uint8Array;
 
 // SQLite's words for SQLITE_CORRUPT and SQLITE_NOTADB.
 const DAMAGE = /malformed|not a database/;
+// Workers may share one task history.
+const BUSY_MS = 5000;
 
 /** The history file. Statements are prepared once, and values are only ever bound, never spliced in. */
 export class Database {
   private readonly statements = new Map<string, StatementSyncInstance>();
   private readonly sqlite: DatabaseSyncInstance;
 
-  constructor(private readonly path: string) {
+  constructor(
+    private readonly path: string,
+    migrations: readonly string[] = MIGRATIONS,
+  ) {
     const DatabaseSync = loadSqlite();
-    this.sqlite = new DatabaseSync(path, { open: false });
+    this.sqlite = new DatabaseSync(path, { open: false, timeout: BUSY_MS });
     try {
       this.sqlite.open();
-      this.migrate(path);
+      this.migrate(path, migrations);
     } catch (error) {
       if (this.sqlite.isOpen) this.close();
       if (error instanceof RpcError) throw error;
@@ -75,17 +80,20 @@ export class Database {
     return failure('database_damaged', `${this.path} is damaged (${messageOf(error)}). ${advice}`);
   }
 
-  private migrate(path: string): void {
-    const version = this.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
-    if (version > MIGRATIONS.length) {
+  private get version(): number {
+    return this.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
+  }
+
+  private migrate(path: string, migrations: readonly string[]): void {
+    if (this.version > migrations.length) {
       throw failure('database_newer', `${path} was written by a newer Gangway. Update Gangway to open it.`);
     }
     // With these a commit survives the death of the process without waiting for the disk.
     this.sqlite.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON');
-    if (version === MIGRATIONS.length) return;
+    if (this.version === migrations.length) return;
     this.transaction(() => {
-      for (const migration of MIGRATIONS.slice(version)) this.sqlite.exec(migration);
-      this.sqlite.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
+      for (const migration of migrations.slice(this.version)) this.sqlite.exec(migration);
+      this.sqlite.exec(`PRAGMA user_version = ${migrations.length}`);
     });
   }
 }

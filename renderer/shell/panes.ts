@@ -1,4 +1,5 @@
 import {
+  Building2,
   House,
   type LucideIcon,
   MessagesSquare,
@@ -24,6 +25,7 @@ interface PaneEntry {
   badge?: { count(state: OwnerState): number; meaning: string };
 }
 
+const OfficePane = lazy(async () => ({ default: (await import('../panes/office/office-pane')).OfficePane }));
 const TerminalPane = lazy(async () => ({ default: (await import('../panes/terminal/terminal-pane')).TerminalPane }));
 
 /** A question that has been seen still needs the owner. */
@@ -54,5 +56,6 @@ export const PANE_ENTRIES: Record<Pane, PaneEntry> = {
     badge: { count: ({ approvals }) => approvals.length, meaning: 'waiting' },
   },
   log: { title: 'Log', icon: ScrollText, Component: LogPane },
+  office: { title: 'Office', icon: Building2, Component: OfficePane },
   settings: { title: 'Settings', icon: Settings, Component: SettingsPane },
 };

@@ -1,4 +1,4 @@
-export const PANES = ['home', 'chat', 'terminal', 'permissions', 'log', 'settings'] as const;
+export const PANES = ['home', 'chat', 'terminal', 'permissions', 'log', 'office', 'settings'] as const;
 
 export type Pane = (typeof PANES)[number];
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { workerChoice } from './office';
 import { PROVIDER_IDS } from './provider';
 import { PHONE_ROUTES, publicUrlSchema, TUNNEL_PROGRAMS } from './remote';
 import { DEFAULT_TERMINAL_SETTINGS, terminalSettings } from './terminal';
@@ -44,6 +45,8 @@ export const settingsSchema = z.object({
       (agents) => Object.keys(agents).every(isFreeRunnerName),
       'a name is up to 40 of a-z, 0-9 and -, and not builtin, claude or codex',
     ),
+  /** The worker of the Office switch, with a digest of its files as they were when it was last switched on. */
+  officeWorker: workerChoice.extend({ on: z.boolean(), digest: z.string() }).nullable(),
   theme: z.enum(['system', 'light', 'dark']),
   ...terminalSettings.shape,
 });
@@ -69,6 +72,7 @@ export const DEFAULT_SETTINGS: Settings = {
   model: null,
   baseUrls: {},
   acpAgents: {},
+  officeWorker: null,
   theme: 'system',
   ...DEFAULT_TERMINAL_SETTINGS,
 };

@@ -9,6 +9,7 @@ import { accessApi } from './access';
 import { conversationApi } from './conversations';
 import { appsApi } from './apps';
 import { method, none } from './method';
+import { officeApi } from './office-api';
 import { permissionsApi } from './permissions-api';
 import { remoteApi } from './remote-api';
 import type { OwnerState } from './state';
@@ -54,6 +55,7 @@ export const ownerApi = {
   ...updateApi,
   ...permissionsApi,
   ...conversationApi,
+  ...officeApi,
 
   'server.start': method()(none),
   'server.stop': method()(none),

@@ -5,6 +5,7 @@ import type { Conversation } from '../model/conversation';
 import type { McpServerSummary } from '../model/mcp';
 import type { Mode } from '../model/mode';
 import type { Device, PhoneState, TunnelState } from '../model/remote';
+import type { OfficeState } from '../model/office';
 import type { SavedRule } from '../model/rule';
 import type { PairingState, SandboxState, ServerState } from '../model/server';
 import type { Settings } from '../model/settings';
@@ -42,6 +43,7 @@ export interface OwnerState {
   mcpServers: McpServerSummary[];
   terminals: Record<string, TerminalInfo>;
   jobs: Record<string, JobInfo>;
+  office: OfficeState;
   approvals: Approval[];
   questions: ChatEntry<QuestionBody>[];
   /** Rises whenever the log has changed. */

@@ -92,7 +92,8 @@ export async function findInstallation(turn: Turn, vendor: Vendor): Promise<Inst
   const folders = (owner[pathName] ?? '')
     .split(delimiter)
     .filter((folder) => isAbsolute(folder) && !homes.some((home) => isWithin(home, folder)));
-  const own = Object.entries(owner).filter(([name]) => PROXY.test(name) || vendor.owns(name, owner));
+  const given = { ...owner, ...turn.options.variables };
+  const own = Object.entries(given).filter(([name]) => PROXY.test(name) || vendor.owns(name, given));
   const named = turn.options.executable || (vendor.variable && owner[vendor.variable]) || undefined;
   const installation = {
     file: await findProgram(vendor, folders, named),

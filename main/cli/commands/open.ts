@@ -10,9 +10,15 @@ function opener(): string | null {
   return process.env.DISPLAY || process.env.WAYLAND_DISPLAY ? 'xdg-open' : null;
 }
 
-export async function run(flags: { print?: true }): Promise<void> {
-  const [{ url }, { dataFolder }] = await withHost((owner) =>
-    Promise.all([owner.call('panel.link'), owner.call('host.info')]),
+export function run(flags: { print?: true }): Promise<void> {
+  return openPanel(flags);
+}
+
+/** `folder` is the host's data folder, if it is not the usual one. */
+export async function openPanel(flags: { print?: true }, folder?: string): Promise<void> {
+  const [{ url }, { dataFolder }] = await withHost(
+    (owner) => Promise.all([owner.call('panel.link'), owner.call('host.info')]),
+    folder,
   );
   print(url);
   const program = flags.print || !process.stdout.isTTY ? null : opener();

@@ -1,6 +1,6 @@
 import { emitKeypressEvents, type Interface, type Key } from 'node:readline';
 import { render } from 'ink';
-import type { ReactNode } from 'react';
+import type { ComponentType, ReactNode } from 'react';
 import { App } from './app';
 
 const { stdin, stdout } = process;
@@ -27,8 +27,12 @@ const output = new Proxy(stdout, {
  * Takes over the terminal until `until` settles, and gives it back as it was, even after a crash.
  * Keys come from readline, because ink hands over fast typing as one lump.
  */
-export async function showScreen(onKey: (key: Key) => void, until: Promise<unknown>): Promise<void> {
-  const frame = (): ReactNode => <App columns={stdout.columns || 80} rows={stdout.rows || 24} />;
+export async function showScreen(
+  onKey: (key: Key) => void,
+  until: Promise<unknown>,
+  View: ComponentType<{ columns: number; rows: number }> = App,
+): Promise<void> {
+  const frame = (): ReactNode => <View columns={stdout.columns || 80} rows={stdout.rows || 24} />;
   const onKeypress = (_: unknown, key: Key): void => onKey(key);
   const restore = (): void => void stdout.write(LEAVE);
 

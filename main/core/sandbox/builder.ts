@@ -21,6 +21,7 @@ export class Builder {
 
   constructor(private readonly parts: SandboxParts) {
     this.held = new HeldFiles(parts);
+    parts.trees.onForget((root) => this.watched.delete(root));
     const folder = join(parts.dataFolder, 'sandbox');
     this.runningFolder = join(folder, randomUUID());
     mkdirSync(folder, { recursive: true });
@@ -38,7 +39,7 @@ export class Builder {
     const { root, homes } = caller.workspace;
     const writable = caller.permissions.allowWrite;
     const folders = homes.map((path) => this.guarded(path, writable));
-    const outer = outerRepository(root);
+    const outer = caller.isolated ? undefined : outerRepository(root);
     const isMissing = (path: string): boolean => !homes.some((home) => isWithin(home, path));
     if (outer && isMissing(outer.gitFolder)) folders.push(this.guarded(outer.gitFolder, writable, true));
     // Without the rest of the working tree, git would take all of it for deleted, and commit that.

@@ -36,7 +36,9 @@ export class Recorder {
     private readonly briefMs: number,
     private readonly signal: AbortSignal,
     private readonly onRecorded: (difference: Difference) => void,
-  ) {}
+  ) {
+    trees.onForget((root) => this.followed.delete(root));
+  }
 
   get roots(): string[] {
     return [...this.followed.keys()];

@@ -57,6 +57,7 @@ export class Undo {
   constructor(private readonly parts: UndoParts) {
     const { store, trees, dataFolder } = parts;
     this.store = store;
+    trees.onForget((root) => this.met.delete(root));
     this.limits = { ...DEFAULT_LIMITS, ...parts.limits };
     this.chunks = new Chunks(store, join(dataFolder, 'undo'), this.limits);
     const mirror = new Mirror(store, this.chunks, dataFolder);
@@ -84,7 +85,11 @@ export class Undo {
       this.store.touchRoot(root);
       if (!permissions.allowShell) continue;
       const warmUp = (): Promise<void> => this.ready().then(() => this.recorder.catchUp({ roots: [root], spots: [] }));
-      this.timers.add(setTimeout(() => void this.guard(warmUp()), WARM_UP_MS).unref());
+      const timer = setTimeout(() => {
+        this.timers.delete(timer);
+        if (this.met.has(root)) void this.guard(warmUp());
+      }, WARM_UP_MS).unref();
+      this.timers.add(timer);
     }
   }
 

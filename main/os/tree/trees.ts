@@ -4,6 +4,7 @@ import type { SensorMaker } from './sensor';
 /** The one live tree of each workspace folder, shared by all who need it. */
 export class Trees {
   private readonly trees = new Map<string, LiveTree>();
+  private readonly forgetters: ((root: string) => void)[] = [];
   private closed = false;
 
   constructor(
@@ -25,6 +26,19 @@ export class Trees {
     if (tree.polls || process.platform !== 'linux') return undefined;
     await tree.sync();
     return tree;
+  }
+
+  /** For whoever holds on to a tree. */
+  onForget(listener: (root: string) => void): void {
+    this.forgetters.push(listener);
+  }
+
+  /** Lets go of a folder in which nobody works any more. */
+  async forget(root: string): Promise<void> {
+    const tree = this.trees.get(root);
+    this.trees.delete(root);
+    for (const forget of this.forgetters) forget(root);
+    await tree?.close();
   }
 
   async close(): Promise<void> {

@@ -9,8 +9,12 @@ export const hostHandlers = {
   // After this call has been answered.
   'host.quit': (_, { quit }) => void setImmediate(quit),
 
-  // Even if the port is taken, so that the owner can put that right from a phone.
-  'server.start': (_, { listener, remote }) => listener.start().finally(() => remote.follow()),
+  'server.start'(_, { listener, remote, office }) {
+    // Here, so that a host that a command embeds for a moment takes no tasks.
+    office.resume();
+    // Even if the port is taken, so that the owner can put that right from a phone.
+    return listener.start().finally(() => remote.follow());
+  },
   'server.stop': (_, { listener }) => listener.stop(),
 
   'update.check': (_, { updates }) => updates.check(),

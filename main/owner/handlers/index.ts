@@ -5,6 +5,7 @@ import { conversationHandlers } from './conversations';
 import { appHandlers } from './apps';
 import { historyHandlers } from './history';
 import { hostHandlers } from './host';
+import { officeHandlers } from './office';
 import { permissionHandlers } from './permissions';
 import { remoteHandlers } from './remote';
 import { terminalHandlers } from './terminals';
@@ -20,5 +21,6 @@ export const handlers: Handlers = {
   ...undoHandlers,
   ...remoteHandlers,
   ...terminalHandlers,
+  ...officeHandlers,
   ...permissionHandlers,
 };

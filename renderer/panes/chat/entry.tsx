@@ -3,7 +3,7 @@ import { Bell, Check, CheckCheck, CircleCheck, CircleX, TriangleAlert } from 'lu
 import { memo, type ReactNode } from 'react';
 import type { ChatEntry, Level } from '../../../shared/model/chat';
 import { formatMoment } from '../../ui/time';
-import { AgentText } from './agent-text';
+import { AgentText } from '../../ui/agent-text';
 import { Callout, type CalloutLook } from './callout';
 import { SettledQuestion } from './question';
 import { Notice, Todos, ToolCall, TurnEnd } from './steps';

@@ -7,7 +7,7 @@ import { act } from '../../store/host';
 import { Button } from '../../ui/button';
 import { Input } from '../../ui/controls';
 import { TimeLeft } from '../../ui/time';
-import { AgentText } from './agent-text';
+import { AgentText } from '../../ui/agent-text';
 import { useDraft } from './use-draft';
 
 export function WaitingQuestion({ question, name }: { question: ChatEntry<QuestionBody>; name: string }): ReactNode {

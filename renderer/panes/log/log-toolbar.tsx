@@ -7,6 +7,7 @@ import { reportError } from '../../store/toasts';
 import { agentName } from '../../ui/agent';
 import { Button } from '../../ui/button';
 import { Input, type Option, Select } from '../../ui/controls';
+import { download } from '../../ui/download';
 import { LARGEST_PAGE } from './log-feed';
 import { DECISION_LOOKS } from './wording';
 
@@ -88,9 +89,6 @@ async function exportLog(filter: LogFilter): Promise<void> {
     before = next ?? undefined;
   } while (before !== undefined);
 
-  const link = document.createElement('a');
-  link.href = URL.createObjectURL(new Blob(pages, { type: 'application/jsonl' }));
-  link.download = `gangway-log-${new Date().toISOString().slice(0, 10)}.jsonl`;
-  link.click();
-  URL.revokeObjectURL(link.href);
+  const name = `gangway-log-${new Date().toISOString().slice(0, 10)}.jsonl`;
+  download(name, new Blob(pages, { type: 'application/jsonl' }));
 }

@@ -2,10 +2,10 @@ import './markdown.css';
 import { memo, type ReactNode, useState } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
-import { reportError } from '../../store/toasts';
-import { openExternal } from '../../transport/desktop';
-import { CodeBlock } from '../../ui/code';
-import { Confirm } from '../../ui/confirm';
+import { reportError } from '../store/toasts';
+import { openExternal } from '../transport/desktop';
+import { CodeBlock } from './code';
+import { Confirm } from './confirm';
 
 const OPENABLE = new Set(['http:', 'https:', 'mailto:']);
 const PLUGINS = [remarkGfm];

@@ -1,6 +1,6 @@
 import './agent-text.css';
 import { lazy, type ReactNode, Suspense } from 'react';
-import { ErrorBoundary } from '../../ui/error-boundary';
+import { ErrorBoundary } from './error-boundary';
 
 const Markdown = lazy(async () => ({ default: (await import('./markdown')).Markdown }));
 
