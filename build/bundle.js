@@ -33,6 +33,7 @@ async function buildMain() {
       cli: 'main/cli/entry.ts',
       ...(existsSync(join(root, 'main/desktop/entry.ts')) && { desktop: 'main/desktop/entry.ts' }),
       index: 'main/index.ts',
+      markdown: 'main/tools/web/markdown-entry.ts',
       sandbox: 'main/os/sandbox/entry.ts',
       spawner: 'main/os/spawner/entry.ts',
     },

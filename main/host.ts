@@ -9,6 +9,7 @@ import { Conversations } from './agent/conversations';
 import { FollowedTurns } from './agent/followed-turns';
 import type { AgentServices } from './agent/runner';
 import { runnersFor } from './agent/runners';
+import { Watches } from './agent/watches/watches';
 import { Agents } from './core/agents';
 import { Approvals } from './core/approvals';
 import { Chat } from './core/chat';
@@ -57,6 +58,7 @@ import { LogStore } from './store/log';
 import { McpServerStore } from './store/mcp-servers';
 import { OAuthStore } from './store/oauth';
 import { UndoStore } from './store/undo';
+import { WatchStore } from './store/watches';
 import { Jobs } from './terminal/jobs';
 import { expireTerminalRules } from './terminal/rules';
 import { Terminals } from './terminal/terminals';
@@ -207,6 +209,7 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
     localAgents,
     conversationStore,
     mcpServers,
+    watches: () => watches,
     runners: () => runnersFor(events.state.settings),
     openConversation: (choices) => void conversations.create(choices),
   };
@@ -214,6 +217,8 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
   onClose(() => conversations.close());
   const office = new Office({ ...agentServices, conversations }, configuration, options.worker);
   onClose(() => office.close());
+  const watches: Watches = new Watches(new WatchStore(database), agentServices, conversations);
+  onClose(() => watches.close());
 
   const { lan, port } = events.state.settings;
   const { agents, chat } = services;

@@ -8,6 +8,7 @@ import type { McpServers } from '../core/mcp/servers';
 import { type Gate, Pipeline } from '../core/pipeline';
 import type { ConversationStore } from '../store/conversations';
 import type { AnyTool, Services } from '../tools/services';
+import type { Watches } from './watches/watches';
 
 /** The parts of the host that runners and their tools work with. */
 export interface AgentServices extends Services {
@@ -15,6 +16,8 @@ export interface AgentServices extends Services {
   localAgents: LocalAgents;
   conversationStore: ConversationStore;
   mcpServers: McpServers;
+  /** They are made after conversations, which they wake. */
+  watches(): Watches;
   /** The owner can add to them at any time. */
   runners(): readonly RunnerEntry[];
   /** Adds a conversation to Chat. */
@@ -65,6 +68,8 @@ export interface TurnOptions extends ModelSettings, Partial<LocalRights> {
   profile?: string;
   /** Claude Code or Codex keeps no session, so the next turn begins afresh. */
   ephemeral?: boolean;
+  /** A watch started it. */
+  observing?: boolean;
   /** Stops the turn. */
   signal?: AbortSignal;
   onEvent?(event: TurnEvent): void;

@@ -7,7 +7,8 @@ import type { Secrets } from '../core/secrets';
 // Words arrive by the hundred a second, and each update carries the whole answer.
 const SHOW_EVERY_MS = 60;
 const MAX_CARD_TEXT = 32_000;
-const CHANGES_NOTHING = /^(read|list|glob|grep|todo|ask|skill|batch|task|web_?fetch|web_?search|codesearch)$/i;
+const CHANGES_NOTHING =
+  /^(read|list|glob|grep|todo|ask|skill|batch|task|web_?fetch|web_?search|codesearch|watch_job|watch_every|list_watches|cancel_watch|result_page)$/i;
 
 /** A card keeps enough to judge a call by. The model, and `gangway run`, get all of it. */
 function shortened({ input, title, output, diff, ...card }: ToolCard): ToolCard {

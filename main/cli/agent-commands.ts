@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { actionsOf } from './actions';
 import { filled } from './flags';
-import { addRunFlags } from './run/flags';
+import { addRunFlags, count } from './run/flags';
 
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -42,4 +42,16 @@ export function addAgentCommands(program: Command): void {
     .description('have the built-in coding agent do a task in this folder')
     .action(actionsOf(() => import('./commands/run'))('run'));
   addAuth(program.command('auth').description('keep the keys of model providers and search services'));
+
+  const web = actionsOf(() => import('./commands/web'));
+  program
+    .command('search <words...>')
+    .description('search the web')
+    .option('-n, --count <count>', 'how many results, up to 20', count, 8)
+    .action(web('search'));
+  program
+    .command('fetch <url>')
+    .description('print a page of the public web as Markdown')
+    .option('--html', 'as it came')
+    .action(web('fetch'));
 }

@@ -35,6 +35,7 @@ export class Events {
     conversations: {},
     ownRules: [],
     mcpServers: [],
+    watches: [],
     terminals: {},
     jobs: {},
     office: NO_OFFICE,

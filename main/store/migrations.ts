@@ -4,6 +4,7 @@ import { LOCAL_APP_TABLES } from './local-apps';
 import { MCP_SERVER_TABLES } from './mcp-servers';
 import { OAUTH_TABLES } from './oauth';
 import { UNDO_TABLES } from './undo';
+import { WATCH_TABLES } from './watches';
 
 /** Each entry takes the database from its index to the next `user_version`. Once released, an entry never changes. */
 export const MIGRATIONS: readonly string[] = [
@@ -69,6 +70,7 @@ export const MIGRATIONS: readonly string[] = [
   ${OAUTH_TABLES}
   ${LOCAL_APP_TABLES}
   ${UNDO_TABLES}
+  ${WATCH_TABLES}
   ${DEVICE_TABLES}
   `,
 ];

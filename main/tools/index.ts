@@ -15,6 +15,7 @@ import { shellTools } from './shell';
 import { sysTools } from './sys';
 import { terminalTools } from './terminal';
 import { timeTools } from './time';
+import { webTools } from './web';
 
 /** The tool table. */
 export const TOOLS: readonly AnyTool[] = [
@@ -27,6 +28,7 @@ export const TOOLS: readonly AnyTool[] = [
   ...fsTools,
   ...procTools,
   ...netTools,
+  ...webTools,
   ...gitTools,
   ...searchTools,
   ...envTools,

@@ -2,7 +2,7 @@ import { networkInterfaces } from 'node:os';
 import { z } from 'zod';
 import { invalidParam, messageOf, RpcError } from '../../shared/rpc/errors';
 import { canonicalHost, isLoopbackHost } from '../core/network/address';
-import { exchange, portOf } from '../core/network/http';
+import { describeFault, exchange, portOf } from '../core/network/http';
 import { childOf } from '../core/signals';
 import { queryDns, RECORD_TYPES } from '../os/dns';
 import { run } from '../os/run';
@@ -29,11 +29,6 @@ function parseJson(text: string): unknown {
   } catch {
     return null;
   }
-}
-
-/** Trying several addresses ends in one error that has no words of its own. */
-function describeFault(error: unknown): string {
-  return error instanceof AggregateError ? error.errors.map(messageOf).join('; ') : messageOf(error);
 }
 
 export const netTools: AnyTool[] = [

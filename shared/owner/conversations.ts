@@ -34,6 +34,7 @@ export const conversationApi = {
   'conversations.send': method()(z.object({ id, text: prompt.trim().min(1) })),
   'conversations.stop': method()(z.object({ id })),
   'conversations.remove': method()(z.object({ id })),
+  'watches.cancel': method()(z.object({ id })),
   'conversations.skills': method<{ name: string; description: string }[]>()(z.object({ id })),
 
   /** Starts a turn that this client follows with `turns.next`, and that stops if the client goes. */

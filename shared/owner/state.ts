@@ -11,6 +11,7 @@ import type { PairingState, SandboxState, ServerState } from '../model/server';
 import type { Settings } from '../model/settings';
 import type { JobInfo, TerminalInfo } from '../model/terminal';
 import type { UpdateState } from '../model/update';
+import type { Watch } from '../model/watch';
 
 /** Everything live that the window, the tray and the command line show. History is fetched by the page. */
 export interface OwnerState {
@@ -40,6 +41,7 @@ export interface OwnerState {
   conversations: Record<string, Conversation>;
   /** What the agents that run inside Gangway may do without asking. */
   ownRules: SavedRule[];
+  watches: Watch[];
   mcpServers: McpServerSummary[];
   terminals: Record<string, TerminalInfo>;
   jobs: Record<string, JobInfo>;

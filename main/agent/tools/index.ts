@@ -4,10 +4,14 @@ import { delegationTools } from '../runners/delegation';
 import { savedServerTools, turnServerTools } from './mcp';
 import { batchTool, taskTool, todoTool } from './planning';
 import { tableTools } from './views';
+import { watchTools } from './watches';
+import { WEB_TOOLS } from './web';
 
 /** Where the built-in agent's tools come from. Each source is asked at the start of every turn. The first of a name wins. */
 const SOURCES: readonly ToolSource[] = [
   tableTools,
+  () => WEB_TOOLS,
+  watchTools,
   skillTools,
   delegationTools,
   ({ subtask }) => (subtask ? [] : [todoTool, taskTool]),

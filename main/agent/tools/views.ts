@@ -58,7 +58,7 @@ const CODING_TOOLS: AgentTool[] = [
     description: 'Write a whole file, making its folders. Prefer edit for a file that exists.',
     input: z.object({ filePath, content: z.string() }),
     title: ({ filePath }) => filePath,
-    run: ({ filePath: path, content }, turn) => view(turn, 'fs_write', { path, content }),
+    run: ({ filePath: path, content }, turn) => view(turn, 'fs_write', { path, content, diff: true }),
   }),
   agentTool({
     name: 'edit',

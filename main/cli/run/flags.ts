@@ -41,7 +41,7 @@ export interface RunFlags extends ModelFlags, StdinFlags {
   compactJson?: true;
 }
 
-function count(text: string): number {
+export function count(text: string): number {
   if (!/^\d{1,9}$/.test(text.trim()) || Number(text) === 0)
     throw new InvalidArgumentError('Give a whole number above 0.');
   return Number(text);

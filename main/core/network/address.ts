@@ -39,3 +39,8 @@ export function isLoopbackHost(host: string): boolean {
     host === 'localhost' || (isIP(host) !== 0 && ['loopback', 'unspecified'].includes(ipaddr.process(host).range()))
   );
 }
+
+/** A canonical host that can be seen to be private without looking it up. */
+export function isPlainlyPrivate(host: string): boolean {
+  return host === 'localhost' || (isIP(host) !== 0 && isPrivateAddress(host));
+}

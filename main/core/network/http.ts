@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { type IncomingMessage, type OutgoingHttpHeaders, request } from 'node:http';
 import { isIP, type Socket } from 'node:net';
+import { messageOf } from '../../../shared/rpc/errors';
 import type { Dial } from './network';
 
 export interface HttpRequest {
@@ -54,4 +55,9 @@ export async function exchange(
     socket.destroy();
     plain.destroy();
   }
+}
+
+/** Trying several addresses ends in one error that has no words of its own. */
+export function describeFault(error: unknown): string {
+  return error instanceof AggregateError ? error.errors.map(messageOf).join('; ') : messageOf(error);
 }

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { connect, isIP } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { NetworkEffect } from '../../../shared/model/effect';
-import { refusal } from '../../../shared/rpc/errors';
+import { refusal, type RpcError } from '../../../shared/rpc/errors';
 import type { Approvals } from '../approvals';
 import type { Caller } from '../caller';
 import { decide } from '../policy';
@@ -33,17 +33,13 @@ export class Network {
 
   /**
    * Looks `host` up and judges where it leads. A yes to a name is no yes to this machine or its LAN, so a private
-   * address needs its own; with `publicOnly` it is refused. This may wait for the owner.
+   * address needs its own. This may wait for the owner.
    */
-  async route(caller: Caller, host: string, port: number, { publicOnly = false } = {}): Promise<Dial> {
+  async route(caller: Caller, host: string, port: number): Promise<Dial> {
     const found = await lookup(host, { all: true });
     for (const { address } of found) this.refuseOwnerPort(address, port);
-    const open = found.filter(
-      ({ address }) => !isPrivateAddress(address) || (!publicOnly && namesItsAddress(host, address)),
-    );
+    const open = found.filter(({ address }) => !isPrivateAddress(address) || namesItsAddress(host, address));
     if (open.length > 0) return dialer(host, port, open);
-    if (publicOnly)
-      throw refusal('private_address', `${host} is a private address, and this reaches only public ones.`);
     await this.permit(caller, host, found);
     return dialer(host, port, found);
   }
@@ -59,6 +55,18 @@ export class Network {
     const summary = `Reach ${host}, which leads to a private address`;
     await this.approvals.ask(caller, { method: 'net.connect', summary, effects: verdict.effects });
   }
+}
+
+export function privateAddress(host: string): RpcError {
+  return refusal('private_address', `${host} is a private address, and this reaches only public ones.`);
+}
+
+/** For what must reach only the internet, whatever the owner has allowed. */
+export async function routePublic(host: string, port: number): Promise<Dial> {
+  const found = await lookup(host, { all: true });
+  const open = found.filter(({ address }) => !isPrivateAddress(address) && !isOwnAddress(address));
+  if (open.length === 0) throw privateAddress(host);
+  return dialer(host, port, open);
 }
 
 function dialer(host: string, port: number, addresses: LookupAddress[]): Dial {

@@ -21,7 +21,13 @@ export const conversationHandlers = {
   },
   'conversations.send': ({ id, text }, { conversations }) => conversations.send(id, text),
   'conversations.stop': ({ id }, { conversations }) => conversations.stop(id),
-  'conversations.remove': ({ id }, { conversations }) => conversations.remove(id),
+  async 'conversations.remove'({ id }, { conversations, watches }) {
+    // Before its jobs end, and again in case its last turn set one.
+    const cancelWatches = (): void => watches().cancelWhere(({ conversationId }) => conversationId === id);
+    cancelWatches();
+    await conversations.remove(id).finally(cancelWatches);
+  },
+  'watches.cancel': ({ id }, { watches }) => watches().cancel(id),
   async 'conversations.skills'({ id }, { conversations, info }) {
     const { findSkills } = await import('../../agent/context/skills');
     const skills = await findSkills(new Workspace(conversations.get(id).workspace, [], info.dataFolder));
@@ -42,11 +48,12 @@ export const conversationHandlers = {
 
   'mcp.add': ({ name, server }, { mcpServers }) => mcpServers.add(name, server),
   'mcp.check': ({ name }, { mcpServers }) => mcpServers.check(name),
-  async 'mcp.remove'({ name }, { mcpServers, localAgents, events }) {
-    const prefix = `${await mcpServers.remove(name)}/`;
+  async 'mcp.remove'({ name }, { mcpServers, localAgents, events, watches }) {
+    const server = await mcpServers.remove(name);
     // Another server that takes its name must not inherit what it was allowed.
     for (const { id, rule } of events.state.ownRules)
-      if (rule.kind === 'tool' && rule.name.startsWith(prefix)) localAgents.removeRule(id);
+      if (rule.kind === 'tool' && rule.name.startsWith(`${server}/`)) localAgents.removeRule(id);
+    watches().cancelWhere(({ target }) => target.kind === 'tool' && target.server === server);
   },
 
   'keys.list': (_, { keys }) => keys.statuses(),

@@ -9,9 +9,10 @@ export const hostHandlers = {
   // After this call has been answered.
   'host.quit': (_, { quit }) => void setImmediate(quit),
 
-  'server.start'(_, { listener, remote, office }) {
-    // Here, so that a host that a command embeds for a moment takes no tasks.
+  'server.start'(_, { listener, remote, office, watches }) {
+    // Here, so that a host that a command embeds for a moment takes no tasks and wakes no conversation.
     office.resume();
+    watches().start();
     // Even if the port is taken, so that the owner can put that right from a phone.
     return listener.start().finally(() => remote.follow());
   },

@@ -89,9 +89,10 @@ const writeTool = defineTool({
       .transform((mode) => (typeof mode === 'string' ? parseInt(mode, 8) : mode) & 0o777)
       .nullish()
       .describe('Permission bits, as a number or in octal such as "755". By default the file keeps its own.'),
+    diff: z.boolean().default(false).describe('Whether to give back what changed.'),
   }),
-  result: z.object(written),
-  async plan({ path, content, encoding, mode }, caller, { secrets }) {
+  result: z.object({ ...written, diff: z.string().optional() }),
+  async plan({ path, content, encoding, mode, diff: wantsDiff }, caller, { secrets }) {
     const named = encoding ?? undefined;
     if (Buffer.byteLength(content, named) > MAX_WRITE_BYTES) throw invalidParam('content', 'is larger than 16 MiB');
     // Node would drop what does not fit the encoding without a word.
@@ -130,7 +131,10 @@ const writeTool = defineTool({
           if (!old) await makeFolders(dirname(place.path));
           const stats = await writeAtomically(place.path, bytes, old?.stats, mode ?? undefined);
           seen.note(place.path, stats, bytes);
-          return { path: reported(path, place), size: stats.size, mtime: stats.mtimeMs };
+          // Leave to write a secret file is not leave to read what it held.
+          const canShow = wantsDiff && !place.secret && (!old || old.bytes);
+          const diff = canShow ? await diffOf(place.shown, old?.bytes ?? null, bytes) : undefined;
+          return { path: reported(path, place), size: stats.size, mtime: stats.mtimeMs, diff };
         }),
     };
   },

@@ -22,6 +22,7 @@ import { Transcript } from './transcript';
 import { useDraft } from './use-draft';
 import { useHistory } from './use-history';
 import { useMarkRead } from './use-mark-read';
+import { WatchList } from './watch-list';
 
 const listRunners = (): Promise<RunnerSummary[]> => call('conversations.runners');
 
@@ -63,6 +64,7 @@ export function OwnConversation({ thread, conversation }: { thread: Thread; conv
           {name} works in {workspace}. You see each step, and can undo a whole turn.
         </EmptyState>
       )}
+      <WatchList id={id} />
       {/^\/[^\s/]*$/.test(draft) && <SkillHints id={id} typed={draft.slice(1)} onPick={pickSkill} />}
       <Composer
         ref={input}
