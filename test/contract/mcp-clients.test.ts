@@ -10,9 +10,14 @@ import { gangway, httpAddress, tokenFor } from '../support/mcp';
 
 const call = (tool, input) => ({ server: 'gangway', tool, input });
 
+const terminalIn = (results) => /\[id: (\S+)\]/.exec(results[2])[1];
+
 const STEPS = [
   call('fs_edit', { path: 'greeting.txt', edits: [{ oldText: 'Hello', newText: 'Ahoy' }] }),
   call('fs_write', { path: '.envrc', content: 'export A=1\n' }),
+  call('terminal_open', { command: 'python3 -q' }),
+  (results) => call('terminal_send', { id: terminalIn(results), text: 'print("sum", 40 + 2)', match: ['sum 42'] }),
+  (results) => call('terminal_close', { id: terminalIn(results) }),
 ];
 
 /** Each sets its client up, by hand for HTTP or with `gangway connect` for stdio, and gives the way to run it. */
@@ -35,7 +40,7 @@ const CLIENTS = {
 
 for (const [client, setUp] of Object.entries(CLIENTS)) {
   describeWith([client], `the real ${client} as an MCP client`, () => {
-    it.each(['HTTP', 'stdio'])('edits a file over %s, with one approval', async (transport) => {
+    it.each(['HTTP', 'stdio'])('edits a file and drives a terminal over %s, with one approval', async (transport) => {
       const started = await startHost({ files: { 'greeting.txt': 'Hello\n' } });
       const { owner, workspace, dataFolder } = started;
       const model = await scriptedModel(STEPS);
@@ -46,7 +51,8 @@ for (const [client, setUp] of Object.entries(CLIENTS)) {
       const approval = owner.answer('once');
       const { exitCode, stderr } = await run();
       expect(exitCode, stderr).toBe(0);
-      expect(model.results).toEqual([expect.stringContaining('+Ahoy'), expect.stringContaining('Wrote 11 bytes')]);
+      const wanted = ['+Ahoy', 'Wrote 11 bytes', '[id: ', 'sum 42', '"ok":true'];
+      expect(model.results).toEqual(wanted.map((text) => expect.stringContaining(text)));
       expect(await approval).toMatchObject({ method: 'fs.write' });
       expect(readFileSync(join(workspace, 'greeting.txt'), 'utf8')).toBe('Ahoy\n');
       const rows = await owner.call('log.query', {});

@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { chromium } from '@playwright/test';
 import { listInFeed } from '../../build/installer/feed.js';
 import { serveFeed } from '../support/feed';
@@ -55,6 +57,15 @@ test('the packaged app does real work, and keeps it through a restart', async ({
     const agent = await doRealWork({ url: owner.state.server.urls[0], code, workspace });
     const outside = await agent.call('shell.exec', { command: `cat ${machine.home}/outside.txt` });
     expect(outside).toMatchObject({ exitCode: 1, sandboxed: true });
+
+    await owner.call('apps.apply', { app: 'cursor', action: 'add' });
+    const { gangway } = JSON.parse(readFileSync(join(machine.home, '.cursor/mcp.json'), 'utf8')).mcpServers;
+    const cursor = new Client({ name: 'test', version: '1' });
+    // With no PATH there is no Node.
+    await cursor.connect(new StdioClientTransport({ ...gangway, env: { ...machine.env, ...gangway.env, PATH: '' } }));
+    const read = await cursor.callTool({ name: 'fs_read', arguments: { path: 'src/cart.js' } });
+    await cursor.close();
+    expect(read.content[0].text).toContain('item.quantity');
 
     await owner.call('host.quit');
     expect(await app.exited).toBe(0);

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { devices } from '@playwright/test';
+import { openTerminal } from '../support/terminal';
 import { installTunnels } from '../support/tunnel';
 import { expect, expectAccessible, openPane, test } from './support/test';
 
@@ -31,7 +32,7 @@ async function approveFrom(phone, agent) {
   expect(await running).toMatchObject({ stdout: '42\n' });
 }
 
-test('a phone enrols, approves, answers and chats, until it is revoked', async ({ launch }) => {
+test('a phone enrols, approves, answers, chats and takes over a terminal, until it is revoked', async ({ launch }) => {
   const { page, owner, pair } = await launch({ flags: ['--phone-port', '0'] });
   await openPane(page, 'Settings');
   await page.getByRole('switch', { name: 'Phone access' }).click();
@@ -51,6 +52,17 @@ test('a phone enrols, approves, answers and chats, until it is revoked', async (
   await later.getByLabel('Message tester').fill('And tag it');
   await later.getByRole('button', { name: 'Send' }).tap();
   await expect.poll(async () => JSON.stringify(await agent.call('agent.inbox'))).toContain('And tag it');
+
+  const terminal = await openTerminal(agent);
+  await openPane(later, 'Terminal');
+  const running = terminal.send('echo started-$((6 * 7)); sleep 1000');
+  await expect(later.locator('.xterm-rows')).toContainText('started-42');
+  await later.getByRole('button', { name: 'Take over' }).tap();
+  await later.getByRole('button', { name: 'Ctrl-C' }).tap();
+  expect(await running).toMatchObject({ outcome: 'prompt', exitCode: 130 });
+  await later.keyboard.type('echo from-the-$((0 + 1))phone\n');
+  await expect.poll(terminal.screen).toContain('from-the-1phone');
+  expect(await terminal.send('true')).toMatchObject({ outcome: 'queued' });
 
   await page.getByRole('button', { name: 'Revoke Android' }).click();
   await page.getByRole('alertdialog').getByRole('button', { name: 'Revoke' }).click();
