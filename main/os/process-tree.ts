@@ -1,5 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { windowsProgram } from './windows';
 
 /**
  * Set on everything that Gangway starts, and inherited. It finds a daemon that has left
@@ -64,7 +65,10 @@ function fromProc(): ProcessEntry[] {
 function fromPs(): ProcessEntry[] {
   const withEnvironment = process.platform === 'darwin' ? '-E' : '-e';
   const columns = ['pid=', 'ppid=', 'pgid=', 'command='].flatMap((column) => ['-o', column]);
-  const table = execFileSync('ps', ['-axww', withEnvironment, ...columns], { encoding: 'latin1', maxBuffer: Infinity });
+  const table = execFileSync('/bin/ps', ['-axww', withEnvironment, ...columns], {
+    encoding: 'latin1',
+    maxBuffer: Infinity,
+  });
   return table
     .trim()
     .split('\n')
@@ -97,8 +101,8 @@ export function trySignal(pid: number, signal: NodeJS.Signals | 0): boolean {
 }
 
 export function killGroup(leader: number): void {
-  if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(leader), '/t', '/f'], { windowsHide: true });
-  else trySignal(-leader, 'SIGKILL');
+  if (process.platform !== 'win32') return void trySignal(-leader, 'SIGKILL');
+  spawnSync(windowsProgram('System32/taskkill.exe'), ['/pid', String(leader), '/t', '/f'], { windowsHide: true });
 }
 
 /** Kills what `findTree` finds. Each is stopped first, so that none can fork out of reach meanwhile. */

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { windowsProgram } from './windows';
 
 function findShell(): string {
-  if (process.platform === 'win32') return 'powershell.exe';
+  if (process.platform === 'win32') return windowsProgram('System32/WindowsPowerShell/v1.0/powershell.exe');
   // Termux keeps its programs under $PREFIX, and the BSDs keep bash under /usr/local.
   const places = [
     '/bin',
@@ -19,11 +20,14 @@ export const COMMAND_SHELL: string = findShell();
 
 export const SHELL_IS_BASH: boolean = COMMAND_SHELL.endsWith('bash');
 
+// By itself PowerShell reports every failure as 1.
+const KEEP_EXIT_CODE = 'if(-not $?){if($LASTEXITCODE){exit $LASTEXITCODE};exit 1}';
+
 /** The arguments with which `COMMAND_SHELL` runs one command line. */
 export function shellArguments(command: string): string[] {
   if (process.platform === 'win32') {
     // Encoded, since no quoting survives PowerShell's own command line; UTF-8, since the default is the code page.
-    const script = `$ProgressPreference='SilentlyContinue';$OutputEncoding=[Console]::OutputEncoding=[Text.UTF8Encoding]::new();${command}`;
+    const script = `$ProgressPreference='SilentlyContinue';$OutputEncoding=[Console]::OutputEncoding=[Text.UTF8Encoding]::new();${command}\n${KEEP_EXIT_CODE}`;
     const encoded = Buffer.from(script, 'utf16le').toString('base64');
     return ['-NoProfile', '-NonInteractive', '-OutputFormat', 'Text', '-EncodedCommand', encoded];
   }

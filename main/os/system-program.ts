@@ -2,6 +2,7 @@ import { failure } from '../../shared/rpc/errors';
 import type { Launcher } from './launcher';
 import { run } from './run';
 import type { LaunchSpec } from './spawner/protocol';
+import { WINDOWS_FOLDER } from './windows';
 
 export interface Program {
   file: string;
@@ -16,7 +17,7 @@ export const SYSTEM_PATH: string = `/usr/bin:/bin:/usr/sbin:/sbin:/run/wrappers/
 export function systemProgram(program: Program): LaunchSpec {
   if (process.platform !== 'win32')
     return { ...program, owner: 'host', cwd: '/', env: { PATH: SYSTEM_PATH, LC_ALL: 'C' } };
-  const root = process.env.SystemRoot ?? 'C:\\Windows';
+  const root = WINDOWS_FOLDER;
   const env = { SystemRoot: root, PATH: `${root}\\System32;${root}\\System32\\WindowsPowerShell\\v1.0` };
   return { ...program, owner: 'host', cwd: root, env };
 }

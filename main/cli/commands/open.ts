@@ -1,12 +1,13 @@
 import { spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { windowsProgram } from '../../os/windows';
 import { withHost } from '../attach';
 import { print } from '../output';
 
 function opener(): string | null {
   if (process.platform === 'darwin') return 'open';
-  if (process.platform === 'win32') return 'explorer.exe';
+  if (process.platform === 'win32') return windowsProgram('explorer.exe');
   return process.env.DISPLAY || process.env.WAYLAND_DISPLAY ? 'xdg-open' : null;
 }
 
