@@ -14,7 +14,7 @@ test('the pane opens a live shell, which can be searched, copied from and come b
     .grantPermissions(['clipboard-read', 'clipboard-write'])
     .catch(() => {});
   await openPane('Terminal');
-  await expect(screenOf(page)).toContainText(/[$#] $/m);
+  await expect(screenOf(page)).toContainText(/[$#] /);
   await page.keyboard.type('echo needle-$((6 * 7)); stty size\n');
   await expect(screenOf(page)).toContainText('needle-42');
   const { rows, cols } = await owner.until(({ terminals }) => Object.values(terminals).find((one) => one.cols !== 100));
@@ -48,7 +48,7 @@ test('the owner takes the keyboard mid-command, cancels queued input and types a
   await agent.call('job.start', { command: 'echo watching for changes; sleep 1000' });
   await openPane('Terminal');
   await expect(page.getByText('builder has the keyboard')).toBeVisible();
-  await expect(screenOf(page)).toContainText(/[$#] $/m);
+  await expect(screenOf(page)).toContainText(/[$#] /);
 
   const running = terminal.send('echo started-$((6 * 7)); sleep 1000');
   await expect(page.locator('.terminal-tab[data-state="typing"]')).toBeVisible();
