@@ -234,7 +234,7 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
       events,
       localApps,
       oauth: new OAuthStore(database),
-      loadModelTools: async () => (await import('./tools/model')).modelTools(TOOLS),
+      loadModelTools: async () => (await import('./tools/model')).modelTools(TOOLS, events),
     },
     { host: options.host ?? hostFor(lan), port },
     options.allowOrigins ?? [],

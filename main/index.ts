@@ -3,6 +3,10 @@ import type { Server, ServerOptions } from './library/server-types';
 
 export type { Approval } from '../shared/model/approval';
 export { ErrorCode, RpcError } from '../shared/rpc/errors';
+export { TerminalRegistry } from './library/terminal-registry';
+export { createTerminalTools, type TerminalTool } from './library/terminal-tools';
+export type { Terminal, TerminalOptions } from './library/terminal-types';
+export type { Outcome, View, WaitResult } from './terminal/results';
 export type { Methods } from './library/methods';
 export type { Client, ClientOptions, Server, ServerOptions };
 

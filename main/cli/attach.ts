@@ -2,7 +2,7 @@ import type { OwnerClient } from '../../shared/owner/client';
 import { failure, refusal, RpcError } from '../../shared/rpc/errors';
 import type { Host, HostOptions } from '../host';
 import { systemNotifier } from '../core/system-notifier';
-import { MARK_VARIABLE } from '../os/process-tree';
+import { isMarked } from '../os/process-tree';
 import { connectToHost, waitForHost } from '../owner/local/client';
 
 export interface Attachment {
@@ -33,7 +33,7 @@ export async function withHost<Result>(
 
 /** A host in this process, which closes on Ctrl-C and the like. Agents can connect after `server.start`. */
 export async function startHere(options: HostOptions): Promise<Host> {
-  if (MARK_VARIABLE in process.env) {
+  if (isMarked()) {
     throw refusal('started_by_agent', 'A process that was started through Gangway may not start a host of its own.');
   }
   const { createHost } = await import('../host');

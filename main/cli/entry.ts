@@ -104,6 +104,22 @@ program
 addWorkerFlags(program.command('worker'))
   .description('take tasks from an AI Agent Office')
   .action(lazy(() => import('./commands/worker')));
+program
+  .command('share')
+  .description('run a program here, so that the window or a phone can watch it and take over')
+  .argument('[command...]', 'after --; your shell by default')
+  .option('--cwd <folder>', 'where to run it')
+  .addHelpText('after', '\nWhile it is taken over, Ctrl-] here takes it back.')
+  .action(lazy(() => import('./commands/share')));
+program
+  .command('claude')
+  .description("share Claude Code's own interface in the same way")
+  .argument('[args...]', 'more for claude, after --')
+  .option('--cwd <folder>', 'where to run it')
+  .option('--resume [session]', 'go on with an earlier session')
+  .option('--model <model>', 'such as haiku')
+  .option('--no-share', 'only run it')
+  .action(lazy(() => import('./commands/claude')));
 addPermissionCommands(program);
 addAgentCommands(program);
 program

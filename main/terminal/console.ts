@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import type { Phase } from '../../shared/model/terminal';
 import type { Child, Launcher } from '../os/launcher';
 import type { Size } from '../os/spawner/protocol';
@@ -91,6 +92,7 @@ export class Console {
   }
 
   resize(size: Size): void {
+    if (this.backlog.isEmpty && isDeepStrictEqual(size, this.screen.size)) return;
     this.backlog.afterDrawn(() => {
       this.screen.resize(size);
       this.feed.add(size);

@@ -1,6 +1,7 @@
 // What an agent can do with a terminal. The host's tools and the library's both come from this table.
 import { z } from 'zod';
-import { ACCESS_LEVELS, PHASES, terminalSize } from '../../shared/model/terminal';
+import { ACCESS_LEVELS, PHASES } from '../../shared/model/terminal';
+import { terminalSize } from '../../shared/model/terminal-settings';
 import { KEY_NAMES } from './keys';
 import { type Delivery, OUTCOMES, type WaitOptions } from './results';
 import type { TerminalSession } from './session';

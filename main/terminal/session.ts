@@ -40,6 +40,7 @@ export class TerminalSession {
   readonly console: Console;
   access: Access = 'sealed';
   agentTypedAt: number | null = null;
+  onClose: (() => void) | undefined;
   private readonly keyboard: Keyboard;
   private readonly secrets: TypedSecrets;
   private readonly listeners = new Set<() => void>();
@@ -72,7 +73,7 @@ export class TerminalSession {
     return this.console.phase;
   }
 
-  get state(): Omit<TerminalInfo, 'openedBy' | 'agentId' | 'sandboxed'> {
+  get state(): Omit<TerminalInfo, 'openedBy' | 'agentId' | 'sandboxed' | 'attached'> {
     const { id, name, access, phase, agentTypedAt } = this;
     const { cwd, exitCode, waiting, screen } = this.console;
     const { holder: keyboard, queue } = this.keyboard;
@@ -195,6 +196,7 @@ export class TerminalSession {
 
   /** Ends it and all that it started. */
   close(): Promise<void> {
+    this.onClose?.();
     return this.console.close();
   }
 

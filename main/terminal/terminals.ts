@@ -11,6 +11,7 @@ import type { Venue } from '../core/sandbox/venue';
 import type { Secrets } from '../core/secrets';
 import { Launcher } from '../os/launcher';
 import { OWNER_TERMINAL } from '../os/process-tree';
+import { COMMAND_SHELL } from '../os/shell';
 import type { Environment, Size } from '../os/spawner/protocol';
 import type { SessionSpec, TerminalSession } from './session';
 import { createSession, untilReady } from './start';
@@ -28,11 +29,20 @@ export interface Terminal extends Pick<TerminalInfo, 'openedBy' | 'agentId'> {
   venue?: Venue;
   /** The viewer whose size it follows, for as long as that is connected. */
   sizer?: AbortSignal;
+  /** The `gangway share` that it ends with. */
+  attachedTo?: AbortSignal;
   /** The name under which its processes run. */
   owner: string;
 }
 
-export const MAX_TERMINALS_PER_AGENT = 16;
+interface OwnerRequest extends Size {
+  command?: string[];
+  cwd: string;
+  env?: Environment;
+  attached: boolean;
+}
+
+const MAX_TERMINALS_PER_AGENT = 16;
 const MAX_OWNER_TERMINALS = 100;
 const IDLE_MS = 60 * 60_000;
 const SWEEP_MS = 5 * 60_000;
@@ -94,16 +104,22 @@ export class Terminals {
     }
   }
 
-  async openForOwner(request: Size & { command?: string[]; cwd: string; env?: Environment }): Promise<Terminal> {
+  /** `client` is the connection of whoever asks. */
+  async openForOwner({ attached, ...request }: OwnerRequest, client: AbortSignal): Promise<Terminal> {
     const owner = `${OWNER_TERMINAL}${++this.ownerTerminals}`;
-    const terminal = await this.open({ openedBy: 'owner', agentId: null, owner }, async () => {
+    const viewers = { sizer: client, attachedTo: attached ? client : undefined };
+    const terminal = await this.open({ openedBy: 'owner', agentId: null, owner, ...viewers }, async () => {
       const env = request.env ?? (await this.parts.environments.forOwner());
-      const name = basename(request.command?.[0] ?? env.SHELL ?? 'shell');
+      const name = basename(request.command?.[0] ?? env.SHELL ?? COMMAND_SHELL);
       return { ...request, launcher: this.ownerLauncher, env, name, access: 'sealed' };
     });
     const { console, id } = terminal.session;
+    // After a failure the last screen stays, to be read.
+    if (attached) this.closeWith(client, terminal);
+    else void console.ended.then(() => (console.exitCode === 0 ? this.close(id) : undefined));
+    // Answered after the start, whether or not that worked.
     await console.child.probe();
-    if (!console.fault && console.child.pid !== null) return terminal;
+    if (console.child.pid !== null) return terminal;
     await this.close(id);
     throw console.fault;
   }
@@ -125,9 +141,9 @@ export class Terminals {
     return [...this.all.values()].filter((terminal) => terminal.agentId === agentId);
   }
 
-  infoOf({ session, openedBy, agentId, venue }: Terminal): TerminalInfo {
+  infoOf({ session, openedBy, agentId, venue, attachedTo }: Terminal): TerminalInfo {
     const sandboxed = isConfined(venue?.confinement);
-    return { ...session.state, openedBy, agentId, sandboxed };
+    return { ...session.state, openedBy, agentId, sandboxed, attached: !!attachedTo };
   }
 
   setAccess(id: string, access: Access, agentId?: string): void {
@@ -148,7 +164,7 @@ export class Terminals {
     );
   }
 
-  closeWith(signal: AbortSignal, { session }: Terminal): void {
+  private closeWith(signal: AbortSignal, { session }: Terminal): void {
     const close = (): void => void this.close(session.id);
     if (signal.aborted) return close();
     signal.addEventListener('abort', close);

@@ -1,5 +1,5 @@
 import type { Settings } from '../../shared/model/settings';
-import { TERMINAL_ACTIONS, type TerminalAction } from '../../shared/model/terminal';
+import { TERMINAL_ACTIONS, type TerminalAction } from '../../shared/model/terminal-settings';
 
 // Ctrl with a letter belongs to the program in the terminal.
 const LEAD = navigator.userAgent.includes('Mac') ? 'Meta' : 'Ctrl+Shift';

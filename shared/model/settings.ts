@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { workerChoice } from './office';
 import { PROVIDER_IDS } from './provider';
 import { PHONE_ROUTES, publicUrlSchema, TUNNEL_PROGRAMS } from './remote';
-import { DEFAULT_TERMINAL_SETTINGS, terminalSettings } from './terminal';
+import { DEFAULT_TERMINAL_SETTINGS, terminalSettings } from './terminal-settings';
 
 export const baseUrlSchema = z
   .string()

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { ACCESS_LEVELS, type FeedPage, type OutputPage, type TerminalInfo, terminalSize } from '../model/terminal';
+import { ACCESS_LEVELS, type FeedPage, type OutputPage, type TerminalInfo } from '../model/terminal';
+import { terminalSize } from '../model/terminal-settings';
 import { method } from './method';
 
 const byId = z.object({ id: z.string() });

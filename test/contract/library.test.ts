@@ -30,6 +30,34 @@ function project(files) {
 }
 
 describe('the built package', () => {
+  it('runs terminals without a host, and lets the program end', async () => {
+    const main = `import { createTerminalTools, TerminalRegistry } from 'gangway';
+      const sessions = new TerminalRegistry({ maxSessions: 2 });
+      const session = await sessions.open({ name: 'build', cols: 100, rows: 30 });
+      await session.write('echo "ready in $((6 * 7)) ms"; read answer; echo "said $answer"');
+      const result = await session.wait({ match: ['ready in'], timeoutMs: 60_000 });
+      console.log(result.outcome, result.view.text.includes('ready in 42'));
+      session.takeOver();
+      await session.write('y', { origin: 'human' });
+      session.handBack();
+      console.log((await session.wait()).view.text.includes('said y'));
+
+      const tools = Object.fromEntries(createTerminalTools(sessions).map((tool) => [tool.name, tool]));
+      const { id } = await tools.terminal_open.execute({});
+      const asked = await tools.terminal_send.execute({ id, text: 'read -s secret; echo "[$secret]"' });
+      await sessions.get(id).write('open sesame', { origin: 'human' });
+      const { screen } = await tools.terminal_wait.execute({ id });
+      console.log(Object.keys(tools).length, asked.outcome, screen.includes('sesame'), await sessions.open().catch((error) => error.reason));
+      await tools.terminal_close.execute({ id });
+      await session.close();
+      console.log(sessions.list().length);`;
+    const run = project({ 'main.mjs': main });
+    expect(await run('main.mjs')).toMatchObject({
+      code: 0,
+      stdout: 'match true\ntrue\n8 human_required false too_many_terminals\n0\n',
+    });
+  });
+
   const PROGRAM = `(async () => {
     const capabilities = { shell: true, write: true };
     const server = await startServer({ host: '127.0.0.1', port: 0, cwd: process.cwd(), capabilities });

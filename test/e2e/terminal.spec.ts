@@ -64,7 +64,6 @@ test('the owner takes the keyboard mid-command, cancels queued input and types a
   await shot(page, 'queue');
   await expectAccessible(page);
   await queue.filter({ hasText: 'touch unwanted' }).getByRole('button', { name: 'Cancel' }).click();
-  await page.getByRole('button', { name: 'Take over' }).click();
   await page.getByRole('button', { name: 'Hand back' }).click();
   expect(await terminal.wait()).toMatchObject({
     outcome: 'human_required',

@@ -1,15 +1,18 @@
 import { z } from 'zod';
 import { failure, isRefusal, refusal } from '../../../shared/rpc/errors';
+import type { Events } from '../../core/events';
 import type { ModelTools, Toolbox } from '../../core/toolbox';
 import { modelTools } from '../../tools/model';
 import { MAX_PAGE_CHARS } from '../../tools/model/pages';
 import { type AgentTool, agentTool, callMethod, type ToolOutput, type Turn } from '../runner';
 
-let table: ModelTools | undefined;
+const tables = new WeakMap<Events, ModelTools>();
 const toolboxes = new WeakMap<AbortSignal, Toolbox>();
 
-function tableOf({ services }: Turn): ModelTools {
-  return (table ??= modelTools(services.tools));
+function tableOf({ services: { tools, events } }: Turn): ModelTools {
+  let table = tables.get(events);
+  if (!table) tables.set(events, (table = modelTools(tools, events)));
+  return table;
 }
 
 /** A conversation's long results stay readable from one turn to the next. */
@@ -140,9 +143,11 @@ const askTool = agentTool({
 
 /** The methods of the tool table that the built-in agent is offered. */
 export function tableTools(turn: Turn): AgentTool[] {
-  const unchanged = tableOf(turn).definitions.filter(({ name }) => /^(job|terminal|result)_/.test(name));
+  const { definitions } = tableOf(turn);
+  const hasShell = definitions.some(({ name }) => name === 'shell_exec');
+  const unchanged = definitions.filter(({ name }) => /^(job|terminal|result)_/.test(name));
   return [
-    ...CODING_TOOLS,
+    ...CODING_TOOLS.filter(({ name }) => hasShell || name !== 'bash'),
     ...unchanged.map(({ name, description, inputSchema }): AgentTool => ({
       name,
       description,

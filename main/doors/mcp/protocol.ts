@@ -16,8 +16,7 @@ const IDENTITY = { name: 'gangway', title: 'Gangway', version: VERSION };
 const STATELESS_FIELDS = { resultType: 'complete', _meta: { [SERVER_INFO_META_KEY]: IDENTITY } };
 const INSTRUCTIONS =
   "These tools work on the owner's computer, in a workspace folder that agent_whoami names. Paths are relative to it. " +
-  'Some calls wait while the owner is asked. If one is refused, say so rather than look for a way round. ' +
-  'Use shell_exec for a command that ends, job_start for a server, and terminal_open for anything interactive.';
+  'Some calls wait while the owner is asked. If one is refused, say so rather than look for a way round.';
 
 /** Request ids are unique only within one client, which `scope` names. */
 export function keyOf(scope: string, id: unknown): string {

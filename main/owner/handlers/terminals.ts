@@ -4,19 +4,14 @@ import type { Handlers } from '../context';
 const READ_MS = 25_000;
 
 export const terminalHandlers = {
-  async 'terminals.open'({ attached, cwd, ...request }, { terminals, events }, signal) {
-    const terminal = await terminals.openForOwner({ ...request, cwd: cwd ?? events.state.workspace });
-    terminal.sizer = signal;
-    if (attached) terminals.closeWith(signal, terminal);
-    else
-      void terminal.session.console.ended.then(() =>
-        terminal.session.console.exitCode === 0 ? terminals.close(terminal.session.id) : undefined,
-      );
-    return terminals.infoOf(terminal);
-  },
+  'terminals.open': async ({ cwd, ...request }, { terminals, events }, client) =>
+    terminals.infoOf(await terminals.openForOwner({ ...request, cwd: cwd ?? events.state.workspace }, client)),
   'terminals.read': ({ id, cursor }, { terminals }, signal) =>
     terminals.get(id).session.console.feed.read(cursor, signal),
-  'terminals.write': ({ id, data }, { terminals }) => terminals.get(id).session.typeAsOwner(data),
+  'terminals.write'({ id, data }, { terminals }, client) {
+    const { session, attachedTo } = terminals.get(id);
+    if (attachedTo !== client || session.state.keyboard !== 'held') session.typeAsOwner(data);
+  },
   'terminals.answer'({ id, secret }, { terminals }) {
     const { session } = terminals.get(id);
     if (session.phase !== 'password')

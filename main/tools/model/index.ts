@@ -2,9 +2,11 @@ import { z } from 'zod';
 import { clip } from '../../../shared/model/text';
 import { failure, messageOf } from '../../../shared/rpc/errors';
 import { parseParams } from '../../../shared/rpc/params';
+import type { Events } from '../../core/events';
 import type { CallMethod, ModelResult, ModelTool, ModelTools } from '../../core/toolbox';
 import type { AnyTool } from '../services';
 import { Pages } from './pages';
+import { underPolicy } from './policy';
 import { pageSize, readForModel } from './read';
 import { render } from './render';
 import { inputSchemaOf } from './schema';
@@ -44,15 +46,18 @@ function offer({ name: method, params, ...tool }: AnyTool, { annotations, descri
   };
 }
 
-/** The tool table as models see it: the methods in `selection`, named with `_`, and a way to page their results. */
-export function modelTools(tools: readonly AnyTool[], selection = SELECTION): ModelTools {
+/** The tool table as models see it: the methods in `SELECTION`, named with `_`, and a way to page their results. */
+export function modelTools(tools: readonly AnyTool[], events: Events): ModelTools {
   const offers = tools.flatMap((tool) => {
-    const choice = selection[tool.name];
+    const choice = SELECTION[tool.name];
     return choice ? [offer(tool, choice)] : [];
   });
   const byName = new Map([...offers, resultPage].map((each) => [each.definition.name, each]));
+  const definitions = [...byName.values()].map(({ definition }) => definition);
   return {
-    definitions: [...byName.values()].map(({ definition }) => definition),
+    get definitions() {
+      return underPolicy(definitions, events.state.settings);
+    },
     open() {
       const pages = new Pages();
       return {

@@ -1,5 +1,5 @@
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
-import { TERMINAL_ACTIONS, type TerminalAction } from '../../../shared/model/terminal';
+import { TERMINAL_ACTIONS, type TerminalAction } from '../../../shared/model/terminal-settings';
 import { act, call, useHost } from '../../store/host';
 import { Button } from '../../ui/button';
 import { type Option, Segmented, Select, Switch } from '../../ui/controls';

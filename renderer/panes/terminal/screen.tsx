@@ -1,6 +1,6 @@
 import { ChevronDown, ChevronUp, X } from 'lucide-react';
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
-import type { TerminalAction } from '../../../shared/model/terminal';
+import type { TerminalAction } from '../../../shared/model/terminal-settings';
 import { call, useHost } from '../../store/host';
 import { reportError } from '../../store/toasts';
 import { openExternal } from '../../transport/desktop';

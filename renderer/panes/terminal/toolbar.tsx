@@ -36,7 +36,7 @@ export function Toolbar({ terminal, onFind, onFit }: ToolbarProps): ReactNode {
         {!isLive && <Badge>Exited{exitCode === null ? '' : ` with ${exitCode}`}</Badge>}
         <code className="truncate muted">{oneLine(cwd, 300)}</code>
       </span>
-      {isLive && access === 'collaborate' && <KeyboardHolder terminal={terminal} />}
+      {isLive && (access === 'collaborate' || terminal.attached) && <KeyboardHolder terminal={terminal} />}
       {isLive && openedBy === 'owner' && <ShareWith terminal={terminal} />}
       {agentId !== null && (openedBy === 'agent' || access !== 'sealed') && (
         <Select
@@ -52,16 +52,21 @@ export function Toolbar({ terminal, onFind, onFit }: ToolbarProps): ReactNode {
   );
 }
 
-function KeyboardHolder({ terminal: { id, keyboard, agentId } }: { terminal: TerminalInfo }): ReactNode {
+function KeyboardHolder({ terminal: { id, keyboard, agentId, access } }: { terminal: TerminalInfo }): ReactNode {
   const agent = useWorkerName(agentId);
-  const held = keyboard === 'held';
+  const withAgent = access === 'collaborate';
+  const isMine = keyboard === 'held' || (withAgent && keyboard === 'owner');
+  const hold = (held: boolean): unknown => act('terminals.hold', { id, held });
   return (
     <>
-      <output className="terminal-holder cluster" data-tone={keyboard === 'agent' ? 'neutral' : 'accent'}>
+      <output className="terminal-holder cluster" data-tone={isMine ? 'accent' : 'neutral'}>
         <Keyboard />
-        <span className="truncate">{keyboard === 'agent' ? `${agent} has the keyboard` : 'You have the keyboard'}</span>
+        <span className="truncate">
+          {isMine ? 'You have the keyboard' : withAgent ? `${agent} has the keyboard` : 'Attached to your terminal'}
+        </span>
       </output>
-      <Button onClick={() => act('terminals.hold', { id, held: !held })}>{held ? 'Hand back' : 'Take over'}</Button>
+      {keyboard !== 'held' && <Button onClick={() => hold(true)}>{isMine ? 'Keep it' : 'Take over'}</Button>}
+      {isMine && <Button onClick={() => hold(false)}>Hand back</Button>}
     </>
   );
 }
