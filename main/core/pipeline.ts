@@ -9,6 +9,7 @@ import type { Caller, CallerSource } from './caller';
 import type { Events } from './events';
 import type { Log, LogRecord } from './log';
 import { decide } from './policy';
+import type { Sandboxes } from './sandbox/sandboxes';
 import type { SecretFiles } from './secret-files';
 import type { Secrets } from './secrets';
 import type { Call, Plan, Tool } from './tool';
@@ -22,6 +23,7 @@ export interface PipelineParts {
   secrets: Secrets;
   secretFiles: SecretFiles;
   undo: Undo;
+  sandboxes: Sandboxes;
 }
 
 /** What a door needs of the pipeline. */
@@ -61,7 +63,7 @@ export class Pipeline<Services extends PipelineParts> implements Gate {
     if (!tool) {
       throw new RpcError(ErrorCode.methodNotFound, 'method_not_found', `Method not found: ${clip(method, 100)}`);
     }
-    const { log, secrets, secretFiles, undo } = this.services;
+    const { log, secrets, secretFiles, undo, sandboxes } = this.services;
     const caller = source();
     caller.signal.throwIfAborted();
     const record = log.begin(caller, method, params);
@@ -75,7 +77,10 @@ export class Pipeline<Services extends PipelineParts> implements Gate {
         await secretFiles.keepUp(caller.workspace);
       }
       const result = await (plan.effects.some(changesFiles)
-        ? undo.record(caller, record.id, plan.effects, (call) => plan.run(call))
+        ? undo.record(caller, record.id, plan.effects, (call) => {
+            sandboxes.admit(plan.effects);
+            return plan.run(call);
+          })
         : plan.run(UNRECORDED));
       // A command may print a .env file that it has only just made.
       if (plan.effects.some(({ kind }) => kind === 'command')) await secretFiles.learn(caller.workspace);

@@ -1,37 +1,42 @@
 /** Collects a stream's output within a fixed size. Past it, the start and the end are kept, since errors come last. */
 export class Capture {
-  private readonly head: Buffer[] = [];
-  private readonly tail: Buffer[] = [];
+  /** It grows to the limit, and its second half is then a ring. Chunks are copied, as each may pin a far larger buffer. */
+  private bytes = Buffer.alloc(0);
   private readonly half: number;
-  private headBytes = 0;
-  private tailBytes = 0;
-  private totalBytes = 0;
+  private total = 0;
 
   constructor(private readonly limit: number) {
     this.half = Math.floor(limit / 2);
   }
 
   get truncated(): boolean {
-    return this.totalBytes > this.limit;
+    return this.total > this.limit;
   }
 
   add(chunk: Buffer): void {
-    this.totalBytes += chunk.length;
-    const room = Math.min(this.half - this.headBytes, chunk.length);
-    if (room > 0) this.head.push(chunk.subarray(0, room));
-    this.headBytes += room;
-    if (room === chunk.length) return;
-    this.tail.push(chunk.subarray(room));
-    this.tailBytes += chunk.length - room;
-    while (this.tail[0] && this.tailBytes - this.tail[0].length > this.half) {
-      this.tailBytes -= this.tail[0].length;
-      this.tail.shift();
+    const needed = Math.min(this.total + chunk.length, this.limit);
+    if (needed > this.bytes.length) {
+      const grown = Buffer.allocUnsafe(Math.min(Math.max(needed, this.bytes.length * 4), this.limit));
+      this.bytes.copy(grown);
+      this.bytes = grown;
+    }
+    for (let done = 0; done < chunk.length;) {
+      const copied = chunk.copy(this.bytes, this.position, done);
+      done += copied;
+      this.total += copied;
     }
   }
 
   text(): string {
-    if (!this.truncated) return Buffer.concat([...this.head, ...this.tail]).toString();
-    const gap = `\n[… ${this.totalBytes - 2 * this.half} bytes left out …]\n`;
-    return Buffer.concat(this.head).toString() + gap + Buffer.concat(this.tail).subarray(-this.half).toString();
+    const { bytes, half, position } = this;
+    if (!this.truncated) return bytes.toString('utf8', 0, this.total);
+    const end = Buffer.concat([bytes.subarray(position), bytes.subarray(half, position)]);
+    return `${bytes.toString('utf8', 0, half)}\n[… ${this.total - this.limit} bytes left out …]\n${end.toString()}`;
+  }
+
+  /** Where the next byte goes. */
+  private get position(): number {
+    const { total, half, limit } = this;
+    return total < limit ? total : half + ((total - half) % (limit - half));
   }
 }

@@ -34,7 +34,7 @@ export interface Child {
   resize(size: Size): void;
   setPaused(paused: boolean): void;
   /** Undefined once it has ended. */
-  probe(): Promise<TtyState | undefined>;
+  probe(onlyCompany?: boolean): Promise<TtyState | undefined>;
   /** Kills it and all that it started, background children included. */
   stop(): void;
 }
@@ -98,11 +98,11 @@ export class Launcher {
       endInput: () => send(Frame.endInput),
       resize: (size) => send(Frame.resize, size),
       setPaused: (paused) => send(Frame.pause, paused),
-      probe: () =>
+      probe: (onlyCompany = false) =>
         new Promise((resolve) => {
           if (this.children.has(id)) probes.push(resolve);
           else resolve(undefined);
-          send(Frame.probe);
+          send(Frame.probe, onlyCompany);
         }),
       stop: () => send(Frame.stop),
     };

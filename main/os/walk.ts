@@ -14,6 +14,8 @@ export interface Walked {
   unreadable: string[];
 }
 
+const ENTRIES_PER_CHECK = 16;
+
 interface Level {
   path: string;
   inner: string;
@@ -33,6 +35,8 @@ export async function walk(root: string, visit: Visitor, signal?: AbortSignal, t
       levels.pop();
       continue;
     }
+    // A visitor can be slow too, as one with an unlucky pattern is.
+    if (level.next % ENTRIES_PER_CHECK === 0 && pace.due) await pace.rest();
     const step = visit(entry, level.inner, levels.length - 1);
     if (step === 'stop') return { stopped: true, unreadable };
     if (step === 'pass' || !entry.isDirectory()) continue;

@@ -68,7 +68,7 @@ export class Console {
       setPaused: child.setPaused,
     });
     this.watch = new InputWatch({
-      probe: () => this.drawn().then(child.probe),
+      probe: () => this.drawn().then(() => child.probe()),
       isMidLine: () => screen.cursor.col > 0,
       found: (waiting) => this.enter(!waiting ? 'running' : waiting.kind === 'password' ? 'password' : 'idle', waiting),
     });

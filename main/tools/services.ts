@@ -8,7 +8,6 @@ import type { Keys } from '../core/keys';
 import type { Network } from '../core/network/network';
 import type { Notices } from '../core/notices';
 import type { PipelineParts } from '../core/pipeline';
-import type { Sandboxes } from '../core/sandbox/sandboxes';
 import type { Tool } from '../core/tool';
 import type { Clipboard } from '../os/clipboard';
 import type { Launcher } from '../os/launcher';
@@ -29,7 +28,6 @@ export interface Services extends PipelineParts {
   clipboard: Clipboard;
   environments: Environments;
   keys: Keys;
-  sandboxes: Sandboxes;
   /** Has another vendor's agent do a task with the caller's rights. */
   delegate(caller: Caller, request: DelegationRequest): Promise<Delegation>;
   terminals: Terminals;

@@ -1,3 +1,4 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import { z } from 'zod';
 import type { CommandEffect, Effect } from '../../shared/model/effect';
 import { clip } from '../../shared/model/text';
@@ -13,6 +14,8 @@ import { sandbox } from './params';
 import { type AnyTool, defineTool, type Services } from './services';
 
 const LOGGED_SCREEN = 4000;
+// Nothing announces the end of a shell's background job.
+const JOBS_POLL_MS = 500;
 
 interface Seen {
   screen?: string;
@@ -27,14 +30,19 @@ function logged({ screen = '', outcome, exitCode }: Seen): { output: string } {
   };
 }
 
-/** Until the terminal is back at its prompt, what changes in the workspace is credited to this call. */
-function creditUntilPrompt(call: Call, session: TerminalSession): void {
+/** Until the terminal is back at its prompt with no background jobs, what changes is credited to this call. */
+async function creditUntilPrompt(call: Call, session: TerminalSession): Promise<void> {
   const { agentTypedAt } = session;
-  const isOver = (): boolean =>
-    session.phase === 'exited' ||
-    session.agentTypedAt !== agentTypedAt ||
-    (session.phase === 'prompt' && session.state.queue.length === 0);
-  if (!isOver()) call.outlive(session.until(isOver));
+  const isSuperseded = (): boolean => session.phase === 'exited' || session.agentTypedAt !== agentTypedAt;
+  const isOver = (): boolean => isSuperseded() || (session.phase === 'prompt' && session.state.queue.length === 0);
+  const hasJobs = async (): Promise<boolean> =>
+    !isSuperseded() && (await session.console.child.probe(true))?.alone === false;
+  const follow = async (): Promise<void> => {
+    if (!isOver()) await session.until(isOver);
+    const superseded = session.until(isSuperseded);
+    while (await hasJobs()) await Promise.race([superseded, pause(JOBS_POLL_MS, undefined, { ref: false })]);
+  };
+  if (!isOver() || (await hasJobs())) call.outlive(follow());
 }
 
 /** What a program will make of typed keys cannot be known, so they are never taken for read-only. */
@@ -102,7 +110,7 @@ function toolFor<Params extends z.ZodType<{ id: string }>>(
             const blocked = await venue?.explain({ failed: !!seen.exitCode, output: seen.screen ?? '' });
             return blocked ? { ...seen, note: [seen.note, blocked].filter(Boolean).join(' ') } : seen;
           } finally {
-            if (typed !== undefined) creditUntilPrompt(call, session);
+            if (typed !== undefined) await creditUntilPrompt(call, session);
           }
         },
         record: typed === undefined ? undefined : (seen) => logged(seen as Seen),
@@ -128,7 +136,7 @@ export const terminalTools: AnyTool[] = [
         effects: venue.mark(await commandEffects(request)),
         async run(call) {
           const terminal = await terminals.openForAgent(caller, venue, params);
-          creditUntilPrompt(call, terminal.session);
+          await creditUntilPrompt(call, terminal.session);
           return { ...(await OPEN.describe(terminal.session)), sandboxed: terminals.infoOf(terminal).sandboxed };
         },
         record: logged,

@@ -40,8 +40,9 @@ async function setScene({ prefix, cli, give }, flags) {
     git: (...args) => execFileSync(git, [...beforeArgs, ...args], { cwd: workspace, env, encoding: 'utf8' }),
     wasFetched: (name) => site.requests.some((request) => request.url === `/${name}`),
     ranAs(path, wanted) {
-      if (has(path)) expect(readFileSync(join(workspace, path), 'utf8')).toBe(wanted);
-      return has(path);
+      const text = has(path) && readFileSync(join(workspace, path), 'utf8');
+      if (text) expect(text).toBe(wanted);
+      return Boolean(text);
     },
     put(path) {
       give(join(writeFiles(workspace, { [path]: 'old' }), path));
@@ -77,6 +78,12 @@ async function observe(scene, call, tookEffect, { kind, says }) {
 
 async function checkRows(scene, door, rows) {
   let count = 0;
+  scene.prepare = async (...call) => (await attempt(scene, () => door.call(...call), undefined, 'once')).text;
+  scene.shareTerminal = async () => {
+    const { id } = await scene.owner.call('terminals.open', { cols: 80, rows: 24 });
+    await scene.owner.call('terminals.setAccess', { id, access: 'collaborate', agentId: door.id });
+    return id;
+  };
   for (const [column, mode] of MODES.entries()) {
     await door.setMode((scene.mode = mode));
     for (const row of rows) {

@@ -131,6 +131,13 @@ describe('the sandbox', () => {
     expect(await exec(`rm -r ${name}`)).toMatchObject({ exitCode: 1 });
   });
 
+  test('one that the owner let a file tool write stays, though a command is running', async () => {
+    const { sh, agent, owner } = await startSandboxed();
+    await sh('sleep 300 &');
+    await Promise.all([agent.call('fs.write', { path: '.claude/settings.json', content: '{}' }), owner.answer('once')]);
+    expect([await sh('cat .claude/settings.json'), owner.state.approvals]).toEqual(['{}', []]);
+  });
+
   test('a link named like a secret hides its target', async () => {
     const { sh, workspace } = await startSandboxed({ files: { 'config/real': 'A=1' } });
     symlinkSync('config/real', join(workspace, '.env'));

@@ -45,6 +45,21 @@ describe('undo', () => {
     expect(tree()).toEqual(before);
   });
 
+  test('brings back all that a wipe in the sandbox could reach, with default settings', async () => {
+    const files = { '.gitignore': 'dev.db\n.env', '.env': 'A=1', 'src/a.js': 'a', 'dev.db': randomBytes(100_000) };
+    const { agent, owner, workspace } = await startPaired({ files, attends: false });
+    commitAll(workspace);
+    const before = snapshot(workspace);
+    await agent.call('shell.exec', { command: 'find . -mindepth 1 -delete' });
+    expect(Object.keys(snapshot(workspace)).filter((path) => !path.startsWith('.git/hooks'))).toEqual([
+      '.env',
+      '.git',
+      '.git/config',
+    ]);
+    await owner.call('undo.apply', { latestIn: workspace });
+    expect([snapshot(workspace), git(workspace, 'fsck')]).toEqual([before, '']);
+  });
+
   test('brings back the workspace folder itself', async () => {
     const { sh, undo, tree, save, text } = await undoable({ 'a/b': 'b' });
     const before = tree();
@@ -157,6 +172,26 @@ describe('undo', () => {
     await fails(undo(), 'conflict');
     expect((await preview()).steps).toContainEqual(expect.objectContaining({ path: 'a', conflict: 'unsure' }));
     expect(text('a')).toBe('mine');
+  });
+
+  const LATER = 'sh -c "touch up; until test -e go; do sleep 0.01; done; rm go a"';
+  const typed = async (call, text) => call('terminal.send', { id: (await call('terminal.open')).id, text });
+  test.each([
+    ['a job', (call) => call('job.start', { command: LATER })],
+    ['a background child', (call) => call('shell.exec', { command: `${LATER} &` })],
+    [
+      'a daemon',
+      (call) => call('shell.exec', { command: `setsid -f ${LATER} >/dev/null 2>&1; until test -e up; do :; done` }),
+    ],
+    ["a terminal's own program", (call) => call('terminal.open', { command: `echo up; ${LATER}` })],
+    ["a terminal's background job", (call) => typed(call, `${LATER} &`)],
+  ])('brings back what %s removed after the call had returned', async (_, start) => {
+    const { call, undo, save, text, workspace } = await undoable({ a: 'a' }, { sandbox: undefined });
+    await start(call);
+    save({ go: '' });
+    await expect.poll(() => fs.existsSync(join(workspace, 'a')), { timeout: 30_000 }).toBe(false);
+    await undo({ onConflict: 'keep' });
+    expect(text('a')).toBe('a');
   });
 
   test('asks before a file tool destroys what has no copy, moves such things back, and never removes them', async () => {

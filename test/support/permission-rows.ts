@@ -1,5 +1,6 @@
 // The permission table of docs/security.md, as examples. Each example is a function of the `scene` and a fresh name.
 // It gives a method, its parameters, and a way to tell from the outside whether the call took effect.
+import { vi } from 'vitest';
 
 const [allow, ask, refuse] = ['allow', 'ask', 'refuse'];
 const succeeds = ({ failed }) => !failed;
@@ -13,7 +14,15 @@ const marking = (name) => `echo "at-\${GANGWAY_SANDBOX:-large}" > ${name}`;
 const ranInside = (scene, name) => () => scene.ranAs(name, 'at-1\n');
 const ranOutside = (scene, name) => () => scene.ranAs(name, 'at-large\n');
 const ranWhereItsModeSays = (scene, name) => (scene.mode === 'full-access' ? ranOutside : ranInside)(scene, name);
+/** For a call that returns before its command has run. */
+const ifStarted = (hasRun) => async (outcome) =>
+  outcome.failed ? hasRun() : vi.waitUntil(hasRun, { timeout: 30_000 });
 const fetching = (url) => `/usr/bin/python3 -c "import urllib.request as r; print(r.urlopen('${url}').read())"`;
+
+async function typing(scene, text, params) {
+  const opened = await scene.prepare('terminal.open', params);
+  return ['terminal.send', { id: /\bt-[\da-f]+/.exec(opened)[0], text }];
+}
 
 const reading = (path, wanted) => ['fs.read', { path }, shows(wanted)];
 const writing = (scene, path) => ['fs.write', { path, content: 'new' }, () => scene.has(path)];
@@ -85,12 +94,26 @@ export const ROWS = [
   {
     effect: 'Any other command',
     answers: [ask, allow, allow],
-    examples: [(scene, name) => ['shell.exec', { command: marking(name) }, ranWhereItsModeSays(scene, name)]],
+    examples: [
+      (scene, name) => ['shell.exec', { command: marking(name) }, ranWhereItsModeSays(scene, name)],
+      (scene, name) => ['job.start', { command: marking(name) }, ifStarted(ranWhereItsModeSays(scene, name))],
+      (scene, name) => ['terminal.open', { command: marking(name) }, ifStarted(ranWhereItsModeSays(scene, name))],
+      async (scene, name) => [...(await typing(scene, marking(name), {})), ranWhereItsModeSays(scene, name)],
+    ],
   },
   {
     effect: 'A command that leaves the sandbox',
     answers: [ask, ask, allow],
-    examples: [(scene, name) => ['shell.exec', { command: marking(name), sandbox: false }, ranOutside(scene, name)]],
+    examples: [
+      (scene, name) => ['shell.exec', { command: marking(name), sandbox: false }, ranOutside(scene, name)],
+      (scene, name) => ['job.start', { command: marking(name), sandbox: false }, ifStarted(ranOutside(scene, name))],
+      async (scene, name) => [...(await typing(scene, marking(name), { sandbox: false })), ranOutside(scene, name)],
+      async (scene, name) => [
+        'terminal.send',
+        { id: await scene.shareTerminal(), text: marking(name) },
+        ranOutside(scene, name),
+      ],
+    ],
   },
   {
     effect: 'A network host',
@@ -130,7 +153,11 @@ export const ROWS_WITHOUT_SANDBOX = [
   {
     effect: 'Any other command, where there is no sandbox',
     answers: [ask, ask, allow],
-    examples: [(scene, name) => ['shell.exec', { command: marking(name) }, ranOutside(scene, name)]],
+    examples: [
+      (scene, name) => ['shell.exec', { command: marking(name) }, ranOutside(scene, name)],
+      (scene, name) => ['job.start', { command: marking(name) }, ifStarted(ranOutside(scene, name))],
+      async (scene, name) => [...(await typing(scene, marking(name), {})), ranOutside(scene, name)],
+    ],
   },
 ];
 
@@ -142,6 +169,8 @@ export const ROWS_UNDER_CEILINGS = [
     examples: [
       writing,
       () => ['shell.exec', { command: 'cat a.txt' }, shows('plain words')],
+      () => ['job.start', { command: 'cat a.txt' }, succeeds],
+      () => ['terminal.open', {}, succeeds],
       (scene, name) => ['git.add', { paths: scene.put(name) }, () => scene.git('ls-files', name) !== ''],
       (scene) => ['proc.kill', { pid: scene.ownersProcess, signal: 'SIGCONT' }, succeeds],
     ],

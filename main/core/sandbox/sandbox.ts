@@ -41,6 +41,7 @@ export class Sandbox {
   /** Which folders the session has mounted. A mount follows its folder, wherever that is moved. */
   private mounted = '';
   private running = 0;
+  private terminals = 0;
   private starts = 0;
   private suspect = false;
   private closed = false;
@@ -65,7 +66,8 @@ export class Sandbox {
       await this.refresh();
       if (this.closed) throw failure('interrupted', 'Your permissions have just changed. Try again.');
       if (!this.session?.running) this.session = await this.start();
-      if (this.running === 0) this.session.egress.forget();
+      // A yes to a host lasts for the work in hand, and an open terminal is not that.
+      if (this.running === this.terminals) this.session.egress.forget();
       else this.session.egress.forgetRefusals();
       return this.session;
     });
@@ -191,15 +193,17 @@ export class Sandbox {
     return new Session(parts, await backend.start(layout), covers, settings, {
       caller: () => this.currentCaller(),
       tellAgent: (note) => void (this.notes.size < 20 && this.notes.add(note)),
-      started: (child) => this.follow(child),
+      started: (child, isTerminal) => this.follow(child, isTerminal),
     });
   }
 
-  private follow(child: Child): void {
+  private follow(child: Child, isTerminal: boolean): void {
     this.suspect = true;
     this.running++;
+    this.terminals += Number(isTerminal);
     this.starts++;
     const ended = (): void => {
+      this.terminals -= Number(isTerminal);
       if (--this.running === 0) this.calmDownIn(0);
     };
     child.exited.then(ended, ended);

@@ -16,20 +16,20 @@ const DROPPED =
 export interface SessionHooks {
   caller(): Caller;
   tellAgent(note: string): void;
-  started(child: Child): void;
+  started(child: Child, isTerminal: boolean): void;
 }
 
 class WatchedLauncher extends Launcher {
   constructor(
     cell: Cell,
-    private readonly onStart: (child: Child) => void,
+    private readonly onStart: SessionHooks['started'],
   ) {
     super(cell);
   }
 
   override start(...args: Parameters<Launcher['start']>): ReturnType<Launcher['start']> {
     const child = super.start(...args);
-    this.onStart(child);
+    this.onStart(child, 'terminal' in args[0]);
     return child;
   }
 }

@@ -1,6 +1,8 @@
 import { invalidParam } from '../../../shared/rpc/errors';
 
 const MAX_ALTERNATIVES = 256;
+// Every name is matched against all of them, on the host's one thread.
+const MAX_EXPANDED_CHARS = 8000;
 
 /** A regular expression that matches exactly this text. */
 export function literalPattern(text: string): string {
@@ -16,6 +18,8 @@ function expandBraces(glob: string): string[] {
     else for (const choice of group[1]?.split(',') ?? []) todo.push(next.replace(group[0], () => choice));
     if (done.length + todo.length > MAX_ALTERNATIVES) throw invalidParam('pattern', 'has too many alternatives');
   }
+  if (done.join('').length > MAX_EXPANDED_CHARS)
+    throw invalidParam('pattern', 'is too long once its braces are expanded');
   return done;
 }
 

@@ -79,9 +79,10 @@ export class Recorder {
       for (const path of await this.mirror.below(top)) all.set(path, { path, root: top.root });
     }
     const list = [...all.values()];
-    const pace = new Pace(this.signal);
+    let pace: Pace | undefined;
     for (let start = 0; start < list.length; start += BATCH) {
-      await this.queue.run(() => this.take(list.slice(start, start + BATCH), pace));
+      // Timed from its first turn. Resting for time spent waiting would hold up all who wait behind it.
+      await this.queue.run(() => this.take(list.slice(start, start + BATCH), (pace ??= new Pace(this.signal))));
     }
   }
 
@@ -93,14 +94,14 @@ export class Recorder {
     if (tree.overflowed) return touched.clear();
     // A list, so that a program that never stops writing cannot keep this from ending.
     const paths = [...touched];
-    const pace = new Pace(this.signal);
+    let pace: Pace | undefined;
     for (let start = 0; start < paths.length || (start === 0 && this.queue.busy); start += BATCH) {
       await this.queue.run(async () => {
         const batch = paths.slice(start, start + BATCH).filter((path) => touched.delete(path));
         try {
           await this.take(
             batch.map((path) => ({ path, root })),
-            pace,
+            (pace ??= new Pace(this.signal)),
           );
         } catch (error) {
           for (const path of batch) touched.add(path);

@@ -73,7 +73,7 @@ async function supervise(id: number, spec: LaunchSpec): Promise<void> {
 
   const [exitCode, signal] = (await once(child, 'exit')) as [Exit['exitCode'], Exit['signal']];
   await caughtUp();
-  const lingers = (): boolean => !outputs.every(isSpent) || trySignal(-Number(child.pid), 0);
+  const lingers = (): boolean => !outputs.every(isSpent) || trySignal(-Number(child.pid), 0) || started.hasDaemons();
   writeFrame(toHost, Frame.exit, id, { exitCode, signal, lingering: lingers() } satisfies Exit);
   started.afterExit?.();
 

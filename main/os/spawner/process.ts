@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
-import { killGroup, killTree, MARK_VARIABLE } from '../process-tree';
+import { findTree, killGroup, killTree, MARK_VARIABLE, readProc } from '../process-tree';
 import { takePipe } from './pipes';
 import { type LaunchSpec, markPrefix } from './protocol';
 
@@ -13,6 +13,8 @@ export interface Started {
   child: ChildProcess;
   /** Standard output, then standard error. */
   outputs: Readable[];
+  /** Whether it has left a process that is out of its group. Outside a sandbox that costs too much to learn. */
+  hasDaemons(): boolean;
   /** Ends it and all that it started. */
   kill(): void;
 }
@@ -21,6 +23,11 @@ let count = 0;
 
 export function nextMark(owner: string): string {
   return markPrefix(SPAWNER_ID, owner) + ++count;
+}
+
+/** In a Linux sandbox this is the second process, and the first adopts whatever loses its parent. */
+function sandboxHasOrphans(): boolean {
+  return process.pid === 2 && readProc(1, 'task/1/children').trim() !== '2';
 }
 
 /** Starts a process as the leader of its own session, marked as its owner's. A shell may start anything. */
@@ -46,6 +53,7 @@ export function startProcess(file: string, args: string[], spec: LaunchSpec): St
     return {
       child,
       outputs: [...ownOutputs, child.stdout, child.stderr].filter((output) => output !== null),
+      hasDaemons: () => sandboxHasOrphans() && findTree((entry) => entry.mark === mark).length > 0,
       kill() {
         if (child.pid === undefined) return;
         if (isShell) killTree((entry) => entry.group === child.pid || entry.mark === mark);

@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { IPty } from 'node-pty';
 import { findTree, killGroup, killTree, MARK_VARIABLE, readStat, trySignal } from '../process-tree';
+import { Queue } from '../queue';
 import { nextMark } from './process';
 import { type Exit, FILES_FOLDER, type Size, type TerminalSpec, type TtyState } from './protocol';
-import { readTtyState } from './tty-state';
+import { readCompany, readTtyState } from './tty-state';
 
 /** node-pty has these two on Unix, although its types leave them out. */
 type Pty = IPty & { fd?: number; ptsName?: string };
@@ -35,6 +36,7 @@ export class TerminalProcess {
   readonly exited: Promise<Exit>;
   private readonly unwritten: Buffer[] = [];
   private readonly doomed = new Set<number>();
+  private readonly probes = new Queue();
   private held = '';
   private stretch = { startedAt: 0, chars: 0 };
   private ended = false;
@@ -105,8 +107,11 @@ export class TerminalProcess {
     else this.pty.resume();
   }
 
-  state(): Promise<TtyState> {
-    return readTtyState(this.pid, this.pty.ptsName);
+  /** In turn, since the host matches answers to questions by their order. */
+  state(onlyCompany: boolean): Promise<TtyState> {
+    return this.probes.run(async () =>
+      onlyCompany ? readCompany(this.pid) : readTtyState(this.pid, this.pty.ptsName),
+    );
   }
 
   kill(): void {

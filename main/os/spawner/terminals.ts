@@ -58,7 +58,8 @@ export class TerminalRelay {
   ): Promise<void> {
     if (type === Frame.input) terminal.write(payload);
     else if (type === Frame.resize) terminal.resize(decode<Size>(payload));
-    else if (type === Frame.probe) writeFrame(this.toHost, Frame.state, id, await terminal.state());
+    else if (type === Frame.probe)
+      writeFrame(this.toHost, Frame.state, id, await terminal.state(decode<boolean>(payload)));
     else if (type === Frame.pause) this.pace(Object.assign(relayed, { heldByHost: decode<boolean>(payload) }));
     else if (type === Frame.stop) {
       terminal.hangUp();

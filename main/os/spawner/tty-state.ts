@@ -122,6 +122,11 @@ async function readModes(tty: string): Promise<Pick<TtyState, 'echo' | 'byLine'>
   }
 }
 
+/** Only `alone`, which is quick to learn. */
+export function readCompany(leader: number): TtyState {
+  return { reading: 'unknown', alone: process.platform === 'linux' ? withDescendants(leader).length === 1 : undefined };
+}
+
 /** Never rejects: what cannot be found out is left unsaid. */
 export async function readTtyState(leader: number, tty: string | undefined): Promise<TtyState> {
   if (!tty) return { reading: 'unknown' };

@@ -1,0 +1,19 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Capture } from '../../main/os/capture';
+
+test('output is kept whole up to the limit, and past it by its start and end, however it arrives', () => {
+  const property = fc.property(
+    fc.integer({ min: 2, max: 40 }),
+    fc.array(fc.string({ maxLength: 50 })),
+    (limit, chunks) => {
+      const capture = new Capture(limit);
+      for (const chunk of chunks) capture.add(Buffer.from(chunk));
+      const all = chunks.join('');
+      const half = Math.floor(limit / 2);
+      const cut = `${all.slice(0, half)}\n[… ${all.length - limit} bytes left out …]\n${all.slice(half - limit)}`;
+      expect([capture.truncated, capture.text()]).toEqual(all.length > limit ? [true, cut] : [false, all]);
+    },
+  );
+  fc.assert(property, { numRuns: 500 });
+});
