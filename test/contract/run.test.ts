@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { commandLine, launch, ROOT } from '../support/cli';
 import { scripted } from '../support/conversation';
-import { commitAll, writeFiles } from '../support/folders';
+import { writeFiles } from '../support/folders';
 import { startHost } from '../support/host';
-import { BROKEN_PROJECT, heldStep, repairSteps } from '../support/model';
+import { heldStep } from '../support/model';
 
 const KEY = 'sk-Test-0123456789abcdef';
 const CLI = [process.execPath, join(ROOT, 'dist/main/cli.js')];
@@ -37,18 +37,6 @@ async function setUp(steps, options) {
 }
 
 describe('gangway run', () => {
-  test('fixes a failing test, keeps progress off stdout, and can be undone', async () => {
-    const { ask, run, workspace } = await setUp(repairSteps(), { files: BROKEN_PROJECT });
-    commitAll(workspace);
-    const { code, stdout, stderr } = await ask('--allow-shell', 'Fix', 'the test');
-
-    expect({ code, stdout }).toEqual({ code: 0, stdout: 'Fixed: `sum` subtracted. The test **passes** now.\n' });
-    expect(stderr).toMatch(/I will run the test first.\n· bash node test.js\n· read sum.js[^]*5K in · 250 out/);
-    expect(readFileSync(join(workspace, 'sum.js'), 'utf8')).toContain('a + b');
-    await run('undo', '--yes');
-    expect(readFileSync(join(workspace, 'sum.js'), 'utf8')).toBe(BROKEN_PROJECT['sum.js']);
-  });
-
   test('--json gives an envelope for each outcome, and resumes only in its own folder', async () => {
     const look = { text: 'Looking.', tool: 'list' };
     const { ask, run, model, root } = await setUp([

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { MODE_NAMES } from '../../../shared/model/mode';
-import { clip } from '../../../shared/model/text';
+import { clip, oneLine } from '../../../shared/model/text';
 import type { Workspace } from '../../core/workspace';
 import type { Turn } from '../runner';
 import { findIn, readContext } from './files';
@@ -9,6 +9,7 @@ import { findIn, readContext } from './files';
 const MAX_INSTRUCTION_CHARS = 40_000;
 const MAX_README_CHARS = 5000;
 const MAX_STATUS_CHARS = 3000;
+const RECENT_CALLS = 200;
 
 const ROLE = `You are Gangway's coding agent, working on the user's computer through tools.
 
@@ -75,13 +76,21 @@ async function gitState({ caller, services: { gate } }: Turn): Promise<string[]>
   ];
 }
 
+/** Or the model would go on believing in changes that are gone. */
+async function undoneCalls({ conversationId: agentId, services }: Turn): Promise<string[]> {
+  const undone = (await services.log.query({ agentId }, undefined, RECENT_CALLS)).filter((call) => call.undone);
+  if (undone.length === 0) return [];
+  const summaries = new Set(undone.map(({ summary }) => `- ${oneLine(summary, 120)}`));
+  return ['The user has undone what these calls of yours changed:', ...[...summaries].slice(0, 20)];
+}
+
 /** How things stand as a turn begins. Git is asked only at the start of a conversation. */
 export async function situation(turn: Turn, isFirst: boolean): Promise<string> {
   const { permissions, unattended } = turn.caller();
   const lines = [
     `Date: ${new Date().toDateString()}`,
     `Mode: ${MODE_NAMES[permissions.mode]}${unattended ? '. Nobody can answer questions or approve calls' : ''}`,
-    ...(isFirst ? await gitState(turn) : []),
+    ...(await (isFirst ? gitState(turn) : undoneCalls(turn))),
   ];
   return `<context>\n${lines.join('\n')}\n</context>`;
 }
