@@ -164,7 +164,7 @@ function wire(options: HostOptions, onClose: OnClose, quit: () => void): OwnerCo
   const environments = new Environments(launcher, events, secrets);
   const network = new Network(approvals);
   const sandboxParts = { dataFolder, events, approvals, log, network, trees, launcher, environments };
-  const sandboxes = new Sandboxes(sandboxParts, options.sandbox);
+  const sandboxes = new Sandboxes(sandboxParts, options.sandbox, standingShell);
   const terminals = new Terminals({ events, notices, secrets, environments });
   const services: Services = {
     serverId,

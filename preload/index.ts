@@ -22,6 +22,7 @@ const bridge: Bridge = {
     openExternal: remote('openExternal'),
     startsAtLogin: remote('startsAtLogin'),
     setStartAtLogin: remote('setStartAtLogin'),
+    installCommand: remote('installCommand'),
   },
   onNavigate(listener) {
     ipcRenderer.on(Channel.navigate, (_, destination) => listener(destination));

@@ -6,6 +6,7 @@ import type { ToHost } from '../../shared/owner/wire';
 import { messageOf } from '../../shared/rpc/errors';
 import type { Host } from '../host';
 import type { OwnerSession } from '../owner/session';
+import { installCommand } from './command';
 import { setStartAtLogin, startsAtLogin } from './login-item';
 import { ORIGIN } from './site';
 
@@ -55,5 +56,6 @@ function desktopApi(window: BrowserWindow): DesktopApi {
     },
     startsAtLogin: async () => startsAtLogin(),
     setStartAtLogin: async (on) => setStartAtLogin(z.boolean().parse(on)),
+    installCommand: async () => installCommand(),
   };
 }

@@ -60,7 +60,7 @@ export interface ConfinedSpawner {
 // The spawner holds some 40 MB, which is worth giving back between working sessions.
 const IDLE_MS = 5 * 60_000;
 
-const NO_PTY =
+export const NO_PTY =
   'Terminals need node-pty, which could not be built when Gangway was installed. Install Python 3, make and a C++ ' +
   'compiler, then install Gangway again. Commands and jobs work without it.';
 

@@ -12,6 +12,8 @@ export interface DesktopApi {
   openExternal(url: string): Promise<void>;
   startsAtLogin(): Promise<boolean>;
   setStartAtLogin(on: boolean): Promise<void>;
+  /** Puts the `gangway` command in the owner's own folder of programs, and gives that folder. */
+  installCommand(): Promise<string>;
 }
 
 /** `window.gangway` in the tray app. A browser has none, and reaches the host over a WebSocket. */

@@ -72,6 +72,12 @@ test('the packaged app does real work, and keeps it through a restart', async ({
     ({ app, page } = await openPackaged(machine));
     await openPane(page, 'Log');
     await expect(page.getByRole('grid', { name: 'Calls' })).toContainText('Edit src/cart.js');
+
+    await openPane(page, 'Settings');
+    await page.getByRole('button', { name: 'Install command' }).click();
+    await expect(page.getByText('Installed in')).toBeVisible();
+    const status = execFileSync(join(machine.home, '.local/bin/gangway'), ['status'], { env: machine.env });
+    expect(String(status)).toContain('running on Electron');
   } finally {
     await app.stop();
   }

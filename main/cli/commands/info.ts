@@ -2,6 +2,7 @@ import { release } from 'node:os';
 import { messageOf } from '../../../shared/rpc/errors';
 import { VERSION } from '../../../shared/version';
 import { defaultDataFolder, INSTALL_FOLDER } from '../../os/folders';
+import { NO_PTY } from '../../os/launcher';
 import { platformLabel } from '../../os/platform';
 import { connectToHost } from '../../owner/local/client';
 import { loadSqlite } from '../../store/sqlite';
@@ -13,7 +14,7 @@ import { print, table } from '../output';
 const NATIVE_PARTS: [name: string, load: () => Promise<unknown>][] = [
   ['History', async () => loadSqlite()],
   ['Search', findRipgrep],
-  ['Terminals', () => import('node-pty')],
+  ['Terminals', () => import('node-pty').catch(() => Promise.reject(new Error(NO_PTY)))],
   ['Watching', () => import('@parcel/watcher')],
 ];
 

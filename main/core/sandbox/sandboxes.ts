@@ -26,6 +26,7 @@ export interface VenueRequest {
 // So that installing bubblewrap, or a passing fault, needs no restart.
 const RETRY_MS = 60_000;
 const SHARED_RIGHTS = ['settings', 'agents', 'ownRules', 'paused'];
+const UNASKED = 'Commands run with your whole account, and --allow-shell lets them do so unasked.';
 const WITHOUT = 'Commands run with your whole account, so each one that could change something asks first.';
 
 /** Callers with the same key may see and change the same things, and so share a sandbox. */
@@ -56,6 +57,7 @@ export class Sandboxes {
   constructor(
     private readonly parts: SandboxParts,
     private readonly enabled = true,
+    private readonly standingShell = false,
   ) {
     this.probe();
     this.unsubscribe = parts.events.subscribe((event) => {
@@ -197,7 +199,7 @@ export class Sandboxes {
   private publish(backend: Backend | string): void {
     const sandbox =
       typeof backend === 'string'
-        ? { on: false, detail: `${backend} ${WITHOUT}` }
+        ? { on: false, detail: `${backend} ${this.standingShell ? UNASKED : WITHOUT}` }
         : { on: true, detail: `Commands run under ${backend.name}, and can change only the agent's folders.` };
     this.parts.events.set({ sandbox });
   }

@@ -8,6 +8,7 @@ import { call } from '../../store/host';
 import { useQuery } from '../../store/use-query';
 import { Row, Section } from '../../ui/layout';
 import { formatMoment } from '../../ui/time';
+import { CommandRow } from './command-row';
 import { UpdateRow } from './update-row';
 
 const loadTools = (): Promise<ToolSummary[]> => call('host.tools');
@@ -45,9 +46,7 @@ export function AboutSection(): ReactNode {
     <Section title="Help and about">
       <div className="card">
         <Row title="Switch panes">Ctrl or ⌘ with 1 to {PANES.length}</Row>
-        <Row title="Command line">
-          <code>gangway --help</code>
-        </Row>
+        <CommandRow />
         <Row title="Version">
           {info.version} on {info.runtime}
         </Row>
