@@ -9,6 +9,7 @@ import type { OfficeServices } from './office';
 import { forTurn } from './project-mcp';
 import { imageTool } from './tools/image';
 import { type OfficeContext, officeTools } from './tools/office';
+import { browserServer, curlTools } from './tools/web';
 
 /** One turn of an agent on the office's behalf: a task, a run in the lab, or the answer to a question. */
 export interface Errand {
@@ -67,8 +68,12 @@ export class Errands {
   private optionsFor(errand: Errand): TurnOptions {
     const { agent, office, folder, taskId, signal } = errand;
     const { instructions, ...more } = agent.prompts;
-    const { mcpServers = {}, mode = this.services.events.state.defaultMode === 'read-only' ? 'read-only' : 'auto' } =
-      agent.options;
+    // Full access for the app's other agents is none for the office's.
+    const usualMode = this.services.events.state.defaultMode === 'read-only' ? 'read-only' : 'auto';
+    const browser = taskId !== null &&
+      agent.tools.includes('chrome_devtools') && { chrome_devtools: browserServer(folder) };
+    const mcpServers = { ...browser, ...agent.options.mcpServers };
+    const ownTools = [...officeTools(office), imageTool(agent.image)].filter(({ name }) => agent.tools.includes(name));
     const serverRules = Object.keys(mcpServers).map((name): Rule => ({ kind: 'tool', name: `${name}/*` }));
     const who = `You are ${this.name}, a worker of an AI Agent Office. It is ${new Date().toDateString()}. Your workspace is ${folder}.`;
     const isBuiltin = agent.runner === 'builtin';
@@ -84,12 +89,12 @@ export class Errands {
       label: `Office: ${taskId ?? 'a question'}`,
       unattended: true,
       isolated: true,
-      mode: taskId ? mode : 'read-only',
+      mode: taskId ? (agent.options.mode ?? usualMode) : 'read-only',
       rules: [...agent.hosts, ...serverRules],
       // Claude Code and Codex depend on their own.
       system: isBuiltin ? (instructions ?? ROLE) : undefined,
       appendSystem: added.filter(Boolean).join('\n\n'),
-      extraTools: [...officeTools(office), imageTool(agent.image)].filter(({ name }) => agent.tools.includes(name)),
+      extraTools: agent.tools.includes('curl') ? [...ownTools, ...curlTools()] : ownTools,
       mcpServers: { ...forTurn(office.servers, (status) => errand.onMcp?.(status)), ...mcpServers },
       signal,
       onEvent: this.narrator(taskId),

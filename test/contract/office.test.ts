@@ -230,6 +230,13 @@ describe("the office's tools", () => {
     );
   });
 
+  test('curl needs no yes for a host, and still reaches nothing private', async () => {
+    const { assign, model, office } = await startWorker([], { settings: { WORKER_TOOLS: 'curl' } });
+    model.steps.push({ tool: 'webfetch', input: { url: office.origin } }, DONE);
+    await assign('Look.').ended;
+    expect(resultsIn(model.requests[1])).toEqual([expect.stringContaining('private address')]);
+  });
+
   test('generate_image saves what OpenRouter draws', async () => {
     const asked = [];
     const openRouter = createServer(async (request, response) => {

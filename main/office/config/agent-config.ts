@@ -38,7 +38,6 @@ export type AgentFlags = Pick<TurnOptions, 'model' | 'baseUrl' | 'apiKey' | 'max
 
 const DEFAULT_TOOLS = Object.keys(WORKER_TOOLS).filter((name) => !['generate_image', 'chrome_devtools'].includes(name));
 const HTTP = ['http', 'https'];
-const BROWSER: McpServerSpec = { command: 'npx', args: ['-y', 'chrome-devtools-mcp@1', '--headless', '--isolated'] };
 
 const strings = z.record(z.string(), z.string());
 const label = { server_label: z.string().regex(/^[\w-]{1,40}$/) };
@@ -75,9 +74,9 @@ function readHosts(read: Reader): Rule[] {
   });
 }
 
-function readMcpServers(read: Reader, tools: string[]): Record<string, McpServerSpec> {
+function readMcpServers(read: Reader): Record<string, McpServerSpec> {
   const shape = '{"mcp": {"servers": [{"server_label": "docs", "server_url": "https://…"}]}}';
-  const servers: Record<string, McpServerSpec> = tools.includes('chrome_devtools') ? { chrome_devtools: BROWSER } : {};
+  const servers: Record<string, McpServerSpec> = {};
   for (const { server_label, ...server } of read.json('AI_HARNESS_MCP_SERVERS', mcpSchema, shape)?.mcp.servers ?? [])
     servers[server_label] = 'server_url' in server ? { url: server.server_url, headers: server.headers } : server;
   return servers;
@@ -174,7 +173,7 @@ export function readAgentConfig(read: Reader, runner: WorkerRunner, flags: Agent
       ...own,
       mode: flags.mode ?? own.mode,
       tools: tools.flatMap((name) => WORKER_TOOLS[name] ?? []),
-      mcpServers: readMcpServers(read, tools),
+      mcpServers: readMcpServers(read),
       maxIterations: flags.maxIterations ?? read.number('WORKER_MAX_TURNS', 30),
       variables: Object.fromEntries(Object.entries(read.manifest.variables).map(([name, { value }]) => [name, value])),
     },

@@ -23,6 +23,12 @@ const DEFAULT_FILES = ['.env', 'agent-worker.yaml', 'agent-worker.yml'];
 // A default may itself hold one reference.
 const REFERENCE = /\$\$|\$\{([A-Za-z_]\w*)(?:(:?[-?])((?:[^{}]|\{[^{}]*\})*))?\}/g;
 
+/** What copying from a web page or a chat leaves behind, of which the parser's own words say nothing. */
+const PASTED: [RegExp, string][] = [
+  [/^\s*```/, 'remove the ``` lines.'],
+  [/\u00A0/, 'it has a no-break space. Type an ordinary one in its place.'],
+];
+
 const path = z.string().trim().min(1);
 const serviceSchema = z.strictObject({
   env_file: z.union([path, z.array(path)], 'must be a path or a list of paths').nullish(),
@@ -68,7 +74,11 @@ function parseYaml(text: string, file: string): unknown {
   const options = { schema: 'failsafe', customTags: ['null' as const], merge: true, prettyErrors: false, lineCounter };
   const document = parseDocument(text, options);
   const [error] = document.errors;
-  if (error) throw mistake(`${file}, line ${lineCounter.linePos(error.pos[0]).line}`, `${error.message}.`);
+  if (error) {
+    const { line } = lineCounter.linePos(error.pos[0]);
+    const cause = PASTED.find(([mark]) => mark.test(text.split('\n')[line - 1] ?? ''))?.[1];
+    throw mistake(`${file}, line ${line}`, cause ?? `${error.message}.`);
+  }
   try {
     return document.toJS();
   } catch (fault) {

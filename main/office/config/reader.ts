@@ -65,7 +65,10 @@ export class Reader {
   }
 
   path(name: string, fallback: string): string {
-    return resolve(this.manifest.folder, expandHome((this.text(name) ?? fallback).replaceAll('\\', '/')));
+    const typed = this.text(name) ?? fallback;
+    // In double quotes, the \n of C:\new is a line break.
+    if (/\p{Cc}/u.test(typed)) throw this.mistake(name, 'has a line break. Write a path with / or in single quotes.');
+    return resolve(this.manifest.folder, expandHome(typed.replaceAll('\\', '/')));
   }
 
   url(name: string, schemes: readonly string[]): URL | undefined {

@@ -7,10 +7,10 @@ import { navigate } from '../../store/navigation';
 import { Button } from '../../ui/button';
 
 const EXAMPLES = [
-  { name: 'A web page', prompt: 'Make app/index.html: a small page that shows the time.', settings: '' },
+  { name: 'Example: a page', prompt: 'Make app/index.html: a small page that shows the time.', settings: '' },
   {
-    name: 'A screenshot',
-    prompt: 'Open https://example.com in the browser, and describe what it looks like.',
+    name: 'Example: a screenshot',
+    prompt: 'Open https://example.com in the browser, and save a screenshot as research/example.png.',
     settings: 'WORKER_TOOLS=write_file,chrome_devtools',
   },
 ];

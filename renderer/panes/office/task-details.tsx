@@ -1,6 +1,7 @@
 import { ArrowLeft, MessagesSquare, Square } from 'lucide-react';
 import { type ReactNode, useCallback } from 'react';
-import { describeMcp, isUnfinished, outcomeOf } from '../../../shared/model/office';
+import { describeMcp, isUnfinished, type McpStatus, outcomeOf } from '../../../shared/model/office';
+import { plural } from '../../../shared/model/text';
 import { act, call, useHost } from '../../store/host';
 import { clearSelection, navigate } from '../../store/navigation';
 import { AgentText } from '../../ui/agent-text';
@@ -12,6 +13,11 @@ import { Activity } from './activity';
 import { State } from './state';
 import { TaskFileList } from './task-files';
 import { useOfficeQuery } from './use-office';
+
+/** The connection of a task that has ended is closed, which is no fault. */
+function mcpWords(mcp: McpStatus): string {
+  return mcp.state === 'disconnected' ? `Had ${plural(mcp.tools, 'project tool')}` : `MCP ${describeMcp(mcp)}`;
+}
 
 export function TaskDetails({ id }: { id: string }): ReactNode {
   const task = useOfficeQuery(useCallback(() => call('office.task', { id }), [id]));
@@ -42,9 +48,7 @@ export function TaskDetails({ id }: { id: string }): ReactNode {
               <State state={outcomeOf(task)} />
             </div>
             <p className="muted">
-              {[task.id, formatMoment(task.createdAt), task.mcp && `MCP ${describeMcp(task.mcp)}`]
-                .filter(Boolean)
-                .join(' · ')}
+              {[task.id, formatMoment(task.createdAt), task.mcp && mcpWords(task.mcp)].filter(Boolean).join(' · ')}
             </p>
             {task.prompt.trim() !== task.title && <CodeBlock text={task.prompt} />}
             {task.error && <p className="office-error">{task.error.message}</p>}
