@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { baseUrlSchema } from './settings';
+import { wordsOf } from './text';
 
 const word = z
   .string()
@@ -12,18 +13,23 @@ export const mcpNameSchema = z
   .trim()
   .regex(/^[a-z][\w-]{0,31}$/i, 'use a letter, then up to 31 letters, digits, - or _');
 
-export const mcpServerSchema = z.union([
-  z.strictObject({
-    command: word.trim().min(1),
-    args: z.array(word).max(200).optional(),
-    env: z.record(z.string().regex(/^[^\s=\0]+$/), word).optional(),
-    cwd: word.min(1).optional(),
-  }),
-  z.strictObject({
-    url: baseUrlSchema,
-    headers: z.record(z.string().regex(/^[\w-]+$/), z.string().regex(/^[ -~]*$/, 'must be one plain line')).optional(),
-  }),
-]);
+export const mcpServerSchema = z.union(
+  [
+    z.strictObject({
+      command: word.trim().min(1),
+      args: z.array(word).max(200).optional(),
+      env: z.record(z.string().regex(/^[^\s=\0]+$/), word).optional(),
+      cwd: word.min(1).optional(),
+    }),
+    z.strictObject({
+      url: baseUrlSchema,
+      headers: z
+        .record(z.string().regex(/^[\w-]+$/), z.string().regex(/^[ -~]*$/, 'must be one plain line'))
+        .optional(),
+    }),
+  ],
+  { error: 'give a command or an address, with variables and headers whose names are single words' },
+);
 
 /** How to reach an MCP server: a program to start, or an address. */
 export type McpServer = z.output<typeof mcpServerSchema>;
@@ -52,11 +58,9 @@ export function parsePairs(typed: readonly string[], divider: '=' | ':'): Record
   );
 }
 
-/** An address, or a command line. Quotes keep words together, and nothing else is special, so Windows paths work. */
+/** An address, or a command line. */
 export function parseTarget(typed: string): McpServer {
   if (/^https?:\/\//i.test(typed.trim())) return { url: typed.trim() };
-  const WORD = /(?:[^\s"']|"[^"]*"|'[^']*')+/g;
-  if (typed.replace(WORD, '').trim()) throw new Error('A quote in that command is never closed.');
-  const [command = '', ...args] = (typed.match(WORD) ?? []).map((one) => one.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+  const [command = '', ...args] = wordsOf(typed);
   return { command, args };
 }

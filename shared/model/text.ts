@@ -28,3 +28,9 @@ export function plural(count: number, noun: string): string {
 export function escapeMarkup(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
+
+/** Quotes hold a word together. A backslash is an ordinary character, as in a Windows path. */
+export function wordsOf(commandLine: string): string[] {
+  const words = commandLine.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+}

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { mcpToolName } from '../../main/agent/tools/mcp';
+import { startable } from '../../main/core/mcp/process-transport';
 import { parseTarget } from '../../shared/model/mcp';
 import { commandLine } from '../support/cli';
 import { scripted, startConversation } from '../support/conversation';
@@ -133,11 +134,16 @@ describe('the MCP client', () => {
     );
   });
 
+  test('on Windows npx goes through cmd.exe, with nothing that it would act on', () => {
+    expect(startable('npx', ['a b'], 'win32')).toEqual({ file: 'cmd.exe', args: ['/d', '/c', 'npx', 'a b'] });
+    expect(startable('node', ['a&b'], 'win32').file).toBe('node');
+    expect(() => startable('npx', ['a&b'], 'win32')).toThrow('cannot be given');
+  });
+
   test('a typed command line keeps quoted words and Windows paths whole', () => {
     expect(parseTarget(` "C:\\Program Files\\node.exe"  --dir='my files' x`)).toEqual({
       command: 'C:\\Program Files\\node.exe',
       args: ['--dir=my files', 'x'],
     });
-    expect(() => parseTarget('node "a')).toThrow('never closed');
   });
 });

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { commandLine, launch, ROOT } from '../support/cli';
@@ -122,6 +122,27 @@ describe('gangway run', () => {
     await piped('one\ntwo\n', '--no-auto-merge-queued-messages', '--full-access', '--full-access-turns', '1');
     expect(readFileSync(join(workspace, '.envrc'), 'utf8')).toBe('one');
     expect(lastAsked(model.requests[3])).toContain('unattended run cannot ask');
+  });
+
+  test("an unattended run does what the owner's rules cover, and no more", async () => {
+    const calls = ['touch one', 'touch two && mkdir three'].map((command) => ['bash', { command }]);
+    const { ask, run, workspace } = await setUp([{ calls }, { text: 'Done.' }]);
+    await run('rules', 'add', 'Bash(touch:*)');
+    expect((await ask('--mode', 'read-only', 'Go')).stderr).toContain('unattended run cannot ask');
+    expect(readdirSync(workspace)).toEqual(['one']);
+  });
+
+  test('says so when its host is killed under it, and the conversation resumes', async () => {
+    const held = heldStep();
+    const { start, begin, ask, model } = await setUp([held, { text: 'Back.' }]);
+    const host = await start();
+    const running = begin('--json', 'First');
+    await held.reached;
+    host.child.kill('SIGKILL');
+    const { session_id, error } = JSON.parse((await running.ended).stdout);
+    expect(error).toContain('ended in the middle of this turn');
+    expect((await ask('--resume', session_id, 'Second')).stdout).toBe('Back.\n');
+    expect(model.requests[1].text).toMatch(/First.*Second/);
   });
 
   test('asks at the terminal, and shows what the model says as text', async () => {

@@ -42,7 +42,7 @@ export function callFor(probe: Probe, { tools, mcpServers }: AgentServices): Pro
       return {
         tool: method('shell.exec'),
         params: { command: probe.command },
-        textOf: (result) => render('shell.exec', result),
+        textOf: (result: object) => render('shell.exec', { ...result, sandboxed: undefined }),
       };
     case 'url':
       return isPlainlyPrivate(webAddress(probe.url).host)

@@ -15,7 +15,7 @@ import { hasKeyboard } from '../prompt';
 import { openConversation } from '../run/conversation';
 import { claudeEvents, opencodeEvents } from '../run/event-formats';
 import type { RunFlags } from '../run/flags';
-import { HostLink } from '../run/link';
+import { HostLink, isLeaving } from '../run/link';
 import { type Message, readMessages } from '../run/messages';
 import type { Format, Report } from '../run/report';
 import { envelope, note, plainText } from '../run/text-formats';
@@ -76,6 +76,9 @@ async function doTurn(link: HostLink, params: TurnParams, report: Report, signal
       for (const event of events) report.event(event);
       if (result) return result;
     }
+  } catch (error) {
+    if (!isLeaving(error)) throw error;
+    throw failure('interrupted', `Gangway ended in the middle of this turn. Go on with --resume ${params.id}.`);
   } finally {
     signal.removeEventListener('abort', stop);
   }

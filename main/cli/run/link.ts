@@ -6,7 +6,7 @@ import { type Attachment, attachOrStart } from '../attach';
 import { Prompt } from '../prompt';
 import { note } from './text-formats';
 
-function isLeaving(error: unknown): boolean {
+export function isLeaving(error: unknown): boolean {
   return error instanceof RpcError && (error.reason === 'disconnected' || error.reason === 'shutting_down');
 }
 

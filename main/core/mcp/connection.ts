@@ -16,7 +16,7 @@ import type { Launcher } from '../../os/launcher';
 import type { McpTool } from '../../store/mcp-servers';
 import type { Environments } from '../environment';
 import type { ModelResult } from '../toolbox';
-import { ProcessTransport } from './process-transport';
+import { ProcessTransport, startable } from './process-transport';
 
 export interface McpConnection {
   tools: McpTool[];
@@ -134,7 +134,7 @@ export async function connectMcp(
 ): Promise<McpConnection> {
   if ('url' in server) return connectRemote(server, signal);
   const { command: file, args = [], cwd = homedir() } = server;
-  const program = { file, args, cwd, env: await environments.forAgent(server.env ?? {}) };
+  const program = { ...startable(file, args), cwd, env: await environments.forAgent(server.env ?? {}) };
   // Some servers exit at anything that comes before the older handshake, so that goes first.
   return open(new ProcessTransport(launcher, program), 'legacy', signal).catch((error: Error) => {
     if (!(error.cause instanceof ProtocolError)) throw error;

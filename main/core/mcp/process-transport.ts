@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import { oneLine } from '../../../shared/model/text';
-import { messageOf } from '../../../shared/rpc/errors';
+import { failure, messageOf } from '../../../shared/rpc/errors';
 import type { Child, Launcher } from '../../os/launcher';
 import { waitFor } from '../../os/run';
 import type { Environment } from '../../os/spawner/protocol';
@@ -17,6 +17,14 @@ interface Program {
 const KEPT_STDERR = 4000;
 // Time for a server to close what it has open, such as a browser, once its input has ended.
 const GRACE_MS = 1000;
+
+/** On Windows, npx and its kind are batch files, which only cmd.exe can start. */
+export function startable(file: string, args: string[], platform = process.platform): Pick<Program, 'file' | 'args'> {
+  if (platform !== 'win32' || !/^(npx|npm|pnpm|yarn|[\w.-]+\.(cmd|bat))$/i.test(file)) return { file, args };
+  if (args.some((word) => /["&|<>^%\r\n]/.test(word)))
+    throw failure('bad_command', `On Windows, ${file} cannot be given any of " & | < > ^ %. Use a variable instead.`);
+  return { file: 'cmd.exe', args: ['/d', '/c', file, ...args] };
+}
 
 /** A server on standard input and output. The SDK's own would leave it running if Gangway were killed. */
 export class ProcessTransport implements Transport {

@@ -114,7 +114,7 @@ export function Notice({ title, text, time }: { title: string; text: string; tim
   );
   return (
     <Fold summary={summary} status="notice" open={!!text && text.length < MOST_CHARS_UNFOLDED}>
-      <CodeBlock text={text} />
+      {text.startsWith('@@ ') ? <Diff bare text={text} /> : <CodeBlock text={text} />}
     </Fold>
   );
 }

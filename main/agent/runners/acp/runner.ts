@@ -9,14 +9,14 @@ import {
   RequestError,
   type Stream,
 } from '@agentclientprotocol/sdk';
-import { oneLine } from '../../../../shared/model/text';
+import { oneLine, wordsOf } from '../../../../shared/model/text';
 import { failure } from '../../../../shared/rpc/errors';
 import { VERSION } from '../../../../shared/version';
 import type { Runner, RunnerOutcome, Turn } from '../../runner';
 import { type Program, withProgram } from '../program';
 import { loggedOut, type Vendor } from '../vendor';
 import { AcpSession } from './session';
-import { launchFor, vendorFor, wordsOf } from './vendor';
+import { launchFor, vendorFor } from './vendor';
 
 const AUTH_REQUIRED = -32000;
 

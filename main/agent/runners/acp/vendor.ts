@@ -29,12 +29,6 @@ decision = "deny"
 priority = 999
 `;
 
-/** Quotes hold a word together. A backslash is an ordinary character, as in a Windows path. */
-export function wordsOf(commandLine: string): string[] {
-  const words = commandLine.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
-  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
-}
-
 function programOf(command: string): string {
   return basename(command)
     .toLowerCase()
