@@ -24,6 +24,8 @@ function withDefaultCommand(args: string[]): string[] {
 const program = new Command('gangway')
   .description('Let any AI agent work on your computer while you stay in control.')
   .version(VERSION, '-v, --version')
+  // Or a -v or --name that is meant for an MCP server's command would be taken for Gangway's own.
+  .enablePositionalOptions()
   .showHelpAfterError('(--help lists what is accepted)');
 
 addStartFlags(program.command('tui'))

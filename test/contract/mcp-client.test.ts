@@ -107,9 +107,19 @@ describe('the MCP client', () => {
     const model = await scripted([SUM, DONE, SUM, DONE]);
     const { run } = commandLine();
     const ask = () => run('run', '-m', 'local/x', '--base-url', model.baseUrl(), 'Add');
-    const added = await run('mcp', 'add', 'everything', EVERYTHING.command, '--no-warnings', ...EVERYTHING.args);
+    const added = await run(
+      'mcp',
+      'add',
+      'everything',
+      EVERYTHING.command,
+      ...EVERYTHING.args,
+      'stdio',
+      '-v',
+      '--name',
+      'x',
+    );
     expect(added.stdout).toMatch(/^Added everything: \d+ tools/);
-    expect((await run('mcp', 'list')).stdout).toMatch(/^everything .* --no-warnings .*index.js · \d+ tools/);
+    expect((await run('mcp', 'list')).stdout).toMatch(/^everything .*index.js stdio -v --name x · \d+ tools/);
 
     await ask();
     expect(model.requests[1].body.messages.at(-1).content).toContain('unattended run cannot ask');
