@@ -90,6 +90,7 @@ describe.skipIf(process.platform === 'win32')('a tunnel', () => {
     const host = await cli.start(['--tunnel']);
     const [, url] = await host.see(/Public +(wss:\S+)/);
     expect((await cli.run('status')).stdout).toContain(url);
+    await (await cli.inTerminal([])).see(/● Public[^]*Public +wss:/);
     host.child.kill('SIGKILL');
     await expect.poll(() => trySignal(pid(), 0), { timeout: 30_000 }).toBe(false);
   });

@@ -22,9 +22,10 @@ const VIEWS: Record<Tab, () => ReactNode> = {
 /** Below this, only the open tab is named. */
 const WIDE = 76;
 
-function serverLook({ server, paused }: OwnerState): [text: string, color: string] {
+function serverLook({ server, paused, publicUrl }: OwnerState): [text: string, color: string] {
   if (!server.listening) return ['○ Stopped', 'red'];
-  return paused ? ['◐ Paused', 'yellow'] : [server.lan ? '● On the LAN' : '● Listening', 'green'];
+  if (paused) return ['◐ Paused', 'yellow'];
+  return [publicUrl ? '● Public' : server.lan ? '● On the LAN' : '● Listening', 'green'];
 }
 
 function Header({ columns }: { columns: number }): ReactNode {

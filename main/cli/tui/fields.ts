@@ -52,4 +52,9 @@ export const FIELDS: Field[] = [
     // A folder dragged into a terminal arrives in quotes.
     parse: (text) => ({ workspace: text.trim().replace(/^(['"])(.*)\1$/, '$2') }),
   },
+  {
+    label: 'Tunnel',
+    show: ({ tunnel }) => `[${tunnel ? 'x' : ' '}] Let in agents from the internet`,
+    next: ({ tunnel }) => ({ tunnel: !tunnel }),
+  },
 ];
