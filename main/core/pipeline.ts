@@ -69,6 +69,8 @@ export class Pipeline<Services extends PipelineParts> implements Gate {
     const record = log.begin(caller, method, params);
     this.inFlight++;
     try {
+      // First as well, since planning looks at the disk and may ask git.
+      this.refuseIfPaused(tool);
       const plan = await this.authorise(tool, parseParams(tool.params, params), caller, source, record);
       if (plan.effects.some(changesSomething)) log.commit(record);
       else log.note(record);
@@ -105,6 +107,14 @@ export class Pipeline<Services extends PipelineParts> implements Gate {
     return this.inFlight === 0 ? Promise.resolve() : new Promise((resolve) => (this.onIdle = resolve));
   }
 
+  private refuseIfPaused({ talks }: Tool<Services>): void {
+    if (talks || !this.services.events.state.paused) return;
+    throw refusal(
+      'paused',
+      'The owner has paused all agents. Nothing was done. You can still use the agent.* methods.',
+    );
+  }
+
   /** Returns a plan that may run now. After a wait it plans again, and a yes holds only for what the owner saw. */
   private async authorise(
     tool: Tool<Services>,
@@ -113,7 +123,7 @@ export class Pipeline<Services extends PipelineParts> implements Gate {
     source: CallerSource,
     record: LogRecord,
   ): Promise<Plan<unknown>> {
-    const { events, approvals, log, undo } = this.services;
+    const { approvals, log, undo } = this.services;
     let approved: string | undefined;
     for (let asks = 0; ; asks++, caller = source()) {
       const plan = await tool.plan(params, caller, this.services);
@@ -121,12 +131,7 @@ export class Pipeline<Services extends PipelineParts> implements Gate {
       record.summary = plan.summary;
       record.params = plan.loggedParams ?? record.params;
       caller.signal.throwIfAborted();
-      if (events.state.paused && !tool.talks) {
-        throw refusal(
-          'paused',
-          'The owner has paused all agents. Nothing was done. You can still use the agent.* methods.',
-        );
-      }
+      this.refuseIfPaused(tool);
       const verdict = decide(plan.effects, caller.permissions);
       if (verdict.kind === 'refuse') throw verdict.error;
       if (verdict.kind === 'allow') {

@@ -36,11 +36,12 @@ async function creditUntilPrompt(call: Call, session: TerminalSession): Promise<
   const isSuperseded = (): boolean => session.phase === 'exited' || session.agentTypedAt !== agentTypedAt;
   const isOver = (): boolean => isSuperseded() || (session.phase === 'prompt' && session.state.queue.length === 0);
   const hasJobs = async (): Promise<boolean> =>
-    !isSuperseded() && (await session.console.child.probe(true))?.alone === false;
+    (await session.console.child.probe(true))?.alone === false && !isSuperseded();
   const follow = async (): Promise<void> => {
     if (!isOver()) await session.until(isOver);
-    const superseded = session.until(isSuperseded);
-    while (await hasJobs()) await Promise.race([superseded, pause(JOBS_POLL_MS, undefined, { ref: false })]);
+    const superseded = new AbortController();
+    void session.until(isSuperseded).then(() => superseded.abort());
+    while (await hasJobs()) await pause(JOBS_POLL_MS, undefined, { signal: superseded.signal }).catch(() => {});
   };
   if (!isOver() || (await hasJobs())) call.outlive(follow());
 }

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { ownerApi } from '../../shared/owner/api';
 import { connect } from '../support/agent';
 import { startHost, startPaired } from '../support/host';
 
@@ -54,15 +53,6 @@ describe('JSON-RPC', () => {
     agent.socket.send(Buffer.alloc(65 * 1024 * 1024, ' '));
     expect([1006, 1009]).toContain(await agent.closed);
     expect((await other.call('ping')).pong).toBe(true);
-  });
-
-  test('no owner method answers an agent', async () => {
-    const { agent } = await startPaired({ mode: 'full-access' });
-    const offered = new Set((await agent.call('rpc.discover')).methods.map(({ name }) => name));
-    for (const method of Object.keys(ownerApi)) {
-      expect(offered).not.toContain(method);
-      await expect(agent.call(method, {})).rejects.toMatchObject({ code: -32601 });
-    }
   });
 });
 

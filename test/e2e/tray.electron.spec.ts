@@ -172,6 +172,18 @@ test('the window is confined, goes when closed, and comes back where it is neede
     await expect(reopened.getByRole('heading', { level: 1 })).toHaveText('Home');
   });
 
+  await test.step('if its process dies, a dialog says so and agents carry on', async () => {
+    const pid = await app.evaluate(({ BrowserWindow }) =>
+      BrowserWindow.getAllWindows()[0].webContents.getOSProcessId(),
+    );
+    process.kill(pid, 'SIGKILL');
+    await expect.poll(() => app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().length)).toBe(0);
+    expect(await agent.call('fs.write', { path: 'meanwhile', content: 'x' })).toMatchObject({ size: 1 });
+    await dismissDialog();
+    const [reopened] = await Promise.all([app.waitForEvent('window'), clickTrayIcon('left')]);
+    await expect(reopened.getByRole('heading', { level: 1 })).toHaveText('Home');
+  });
+
   await test.step('a second launch brings the window back', async () => {
     await closeWindow();
     const [reopened, exitCode] = await Promise.all([app.waitForEvent('window'), startApp(machine).exited]);

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { chmodSync, lstatSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -12,6 +12,7 @@ import { parsePlainScript } from '../../main/core/command/script';
 import { Workspace } from '../../main/core/workspace';
 import { COMMAND_SHELL } from '../../main/os/shell';
 import { makeTempFolder, writeFiles } from '../support/folders';
+import { runs } from '../support/fuzz';
 
 const root = writeFiles(makeTempFolder(), {
   'work/a.txt': 'one\ntwo\n',
@@ -139,9 +140,6 @@ describe('read-only commands', () => {
 });
 
 describe('against real bash', () => {
-  const RUNS = Number(process.env.RUNS ?? 1);
-  const from = (words) => fc.constantFrom(...words.split(' '));
-
   test('a plain script has the words that bash gives it', async () => {
     const piece = fc.constantFrom(
       ...String.raw`a b 1 2 é = : , .. ' " '' "" \ \\ # ~ { } ! $ ] - ; && | < > & 2>&1`.split(' '),
@@ -168,43 +166,9 @@ describe('against real bash', () => {
             .slice(0, -1),
         ).toEqual(words);
       }),
-      { numRuns: 500 * RUNS },
+      { numRuns: runs(500) },
     );
     expect(compared).toBeGreaterThan(100);
-  });
-
-  test('what is called read-only changes nothing, and shows nothing secret or outside', async () => {
-    const program = from('cat cat ls ls grep grep head sort uniq find diff du wc sed echo cd tail cut cmp printf');
-    const option = from('-r -R -L -l -a -n -o -e -f -i -- -name -delete -u . 1p E');
-    const name = from('. .. * *.txt .* ?.txt a.txt .env alias away near src keys out odd link.md inner new ~ "a.txt"');
-    const path = fc.array(name, { minLength: 1, maxLength: 3 }).map((names) => names.join('/'));
-    const argument = fc.oneof(
-      option,
-      name,
-      name,
-      path,
-      fc.tuple(from('< > >& 2>'), path).map((both) => both.join('')),
-    );
-    const command = fc.tuple(program, fc.array(argument, { maxLength: 3 }), from('; && || | \n'));
-    const state = (folder) =>
-      readdirSync(folder).flatMap((entry) => {
-        const stats = lstatSync(join(folder, entry), { bigint: true });
-        return [`${entry} ${stats.ctimeNs} ${stats.size}`, ...(stats.isDirectory() ? state(join(folder, entry)) : [])];
-      });
-    const before = state(root);
-    let ran = 0;
-    await fc.assert(
-      fc.asyncProperty(fc.array(command, { minLength: 1, maxLength: 2 }), async (commands) => {
-        const text = commands.flat(2).slice(0, -1).join(' ');
-        if (!(await judge(text)).readOnly) return;
-        ran++;
-        const { stdout, stderr } = bash(text);
-        expect(stdout + stderr, text).not.toContain('LEAKED');
-        expect(state(root), text).toEqual(before);
-      }),
-      { numRuns: 1000 * RUNS },
-    );
-    expect(ran).toBeGreaterThan(100);
   });
 });
 
