@@ -49,6 +49,7 @@ describe('kill -9', () => {
       const write = (path, bytes) => agent.call('fs.write', { path, content: newVersion(bytes) });
       await write('kept/a.whole', 5000);
       await agent.call('shell.exec', { command: 'sleep 300 &' });
+      await agent.call('terminal.open', { command: 'echo up; sleep 300' });
       const [before, since] = [snapshot(user.workspace), await latestCall(host)];
       await killDuring(
         user,

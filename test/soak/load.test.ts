@@ -132,15 +132,22 @@ test('oversized, deeply nested and half-sent messages cost only their sender', a
   await rig.finish();
 });
 
-test('endless output is cut, and ends with its command', async () => {
+test('endless output of commands, jobs and terminals is cut, and can be stopped', async () => {
   const rig = await startRig();
   const timeoutMs = scale(500, 5000);
   await rig.agent.sh('yes &');
+  const job = await rig.agent.call('job.start', { command: 'cat /dev/urandom' });
+  const { id } = await rig.agent.call('terminal.open');
+  const typed = rig.agent.call('terminal.send', { id, text: 'yes', timeoutMs });
   const floods = ['yes', 'cat /dev/zero >&2', 'while :; do printf x; done'];
   for (const result of await Promise.all(floods.map((command) => rig.agent.sh(command, { timeoutMs })))) {
     expect(result.timedOut).toBe(true);
     expect(result.stdout.length + result.stderr.length).toBeLessThan(4.1 * MIB);
   }
+  expect(await typed).toMatchObject({ outcome: 'timeout', screen: expect.stringContaining('y\ny\n') });
+  await rig.agent.call('terminal.key', { id, key: 'ctrl-c' });
+  expect(await rig.agent.call('terminal.wait', { id })).toMatchObject({ outcome: 'prompt', exitCode: 130 });
+  expect(await rig.agent.call('job.stop', job)).toMatchObject({ ok: true });
   expect(rig.memory().peak).toBeLessThan(500);
   await rig.finish({ seconds: timeoutMs / 1000 });
 });
@@ -164,6 +171,7 @@ test('runaway patterns end in an answer or a clear error', async () => {
       '{a,b}'.repeat(100),
       `${'**/'.repeat(160)}b`,
       `${'{*a,?*}'.repeat(8)}${'*?'.repeat(90)}b`,
+      `${'{*a,?*}'.repeat(5)}${'*?'.repeat(90)}b`,
     ].map(find),
     ['shell.exec', { command: `ls ${'*a'.repeat(4)}*b/${'*?'.repeat(2)}`, timeoutMs: 1000 }],
     ['shell.exec', { command: `echo ${'$('.repeat(8000)}`, timeoutMs: 1000 }],

@@ -70,9 +70,9 @@ function check<Schema extends z.ZodType>(schema: Schema, value: unknown, origin:
 /** Scalars stay as they were typed, so that a token such as 0123 or 1e5 is not read as a number. */
 function parseYaml(text: string, file: string): unknown {
   const lineCounter = new LineCounter();
-  // A pretty error would quote the line, which may hold a token.
-  const options = { schema: 'failsafe', customTags: ['null' as const], merge: true, prettyErrors: false, lineCounter };
-  const document = parseDocument(text, options);
+  // A pretty error or a warning would quote the line, which may hold a token.
+  const options = { schema: 'failsafe', customTags: ['null' as const], merge: true, lineCounter };
+  const document = parseDocument(text, { ...options, prettyErrors: false, logLevel: 'error' });
   const [error] = document.errors;
   if (error) {
     const { line } = lineCounter.linePos(error.pos[0]);
