@@ -5,6 +5,7 @@ import { ErrorCode, RpcError } from '../../shared/rpc/errors';
 import { CloseCode, handshake } from '../../shared/rpc/handshake';
 import { parseParams } from '../../shared/rpc/params';
 import type { AgentConnection } from '../core/paired-agent';
+import { encodeFrame } from './binary-frames';
 import { CLOSE_GRACE_MS, type DoorParts, labelFrom, MAX_BYTES_BEFORE_AUTH, STRANGER_DEADLINE_MS } from './door';
 import { answer } from './json-rpc';
 import { MessagePump } from './message-pump';
@@ -15,13 +16,14 @@ export class AgentSocket {
   private connection: AgentConnection | null = null;
   private deadline = setTimeout(() => this.close(CloseCode.noAuth, 'auth timeout'), STRANGER_DEADLINE_MS);
   private bytesBeforeAuth = 0;
+  private binary = false;
 
   constructor(
     private readonly socket: WebSocket,
     private readonly stream: Duplex,
     private readonly parts: DoorParts,
   ) {
-    new MessagePump(socket, stream, (message) => answer(message, this.dispatch));
+    new MessagePump(socket, stream, (message) => answer(message, this.dispatch, this.binary ? encodeFrame : undefined));
     stream.on('data', this.countBytes);
     // ws answers a bad or oversized frame with the right close code by itself.
     socket.on('error', () => {});
@@ -57,7 +59,7 @@ export class AgentSocket {
   };
 
   private authenticate(params: unknown): z.output<typeof handshake.auth.result> {
-    const { code, token: held, agentId, events } = parseParams(handshake.auth.params, params);
+    const { code, token: held, agentId, events, binary } = parseParams(handshake.auth.params, params);
     const { agents, serverId } = this.parts;
     if (!held && !code)
       throw new RpcError(ErrorCode.unauthorized, 'wrong_code', 'Give the pairing "code", or your "token".');
@@ -69,6 +71,7 @@ export class AgentSocket {
     this.stream.off('data', this.countBytes);
     this.connection?.close();
     this.connection = connection;
+    this.binary = binary;
     connection.signal.addEventListener('abort', () => {
       if ((connection.signal.reason as RpcError).reason === 'revoked')
         this.close(CloseCode.revoked, 'revoked by the owner');

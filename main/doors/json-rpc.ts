@@ -6,6 +6,8 @@ import { excessIn } from './json-limits';
 export type Dispatch = (method: string, params: unknown) => unknown;
 
 type Id = string | number | null;
+/** Gives a reply in some other form than JSON, where that is better. */
+type Encode<Frame> = (id: Id, result: unknown) => Frame | undefined;
 
 const MAX_BATCH_CALLS = 1000;
 const MAX_BATCH_REPLY = 64 * 1024 * 1024;
@@ -22,7 +24,11 @@ function isId(id: unknown): id is Id {
   return typeof id === 'string' || typeof id === 'number' || id === null;
 }
 
-async function answerOne(request: unknown, dispatch: Dispatch): Promise<string | undefined> {
+async function answerOne<Frame>(
+  request: unknown,
+  dispatch: Dispatch,
+  encode?: Encode<Frame>,
+): Promise<string | Frame | undefined> {
   if (typeof request !== 'object' || request === null) return invalidRequest(null, 'a request is a JSON object');
   const { jsonrpc, id, method, params } = request as Record<string, unknown>;
   if (id !== undefined && !isId(id)) return invalidRequest(null, '"id" must be a string or a number');
@@ -31,7 +37,7 @@ async function answerOne(request: unknown, dispatch: Dispatch): Promise<string |
   try {
     // Some clients send an empty list for "no parameters".
     const result = await dispatch(method, Array.isArray(params) && params.length === 0 ? undefined : params);
-    return id === undefined ? undefined : JSON.stringify({ jsonrpc: '2.0', id, result });
+    return id === undefined ? undefined : (encode?.(id, result) ?? JSON.stringify({ jsonrpc: '2.0', id, result }));
   } catch (error) {
     return id === undefined ? undefined : errorReply(id, toRpcError(error));
   }
@@ -48,7 +54,7 @@ async function answerBatch(requests: unknown[], dispatch: Dispatch): Promise<str
   const replies: string[] = [];
   let size = 0;
   for (const request of requests) {
-    const reply = await answerOne(request, size > MAX_BATCH_REPLY ? refuseOversized : dispatch);
+    const reply = await answerOne<never>(request, size > MAX_BATCH_REPLY ? refuseOversized : dispatch);
     if (reply !== undefined) replies.push(reply);
     size += reply?.length ?? 0;
     await nextTurn();
@@ -57,7 +63,11 @@ async function answerBatch(requests: unknown[], dispatch: Dispatch): Promise<str
 }
 
 /** Answers one JSON-RPC 2.0 message. Gives undefined where the standard wants no reply, and never rejects. */
-export function answer(message: string, dispatch: Dispatch): Promise<string | undefined> {
+export function answer<Frame = never>(
+  message: string,
+  dispatch: Dispatch,
+  encode?: Encode<Frame>,
+): Promise<string | Frame | undefined> {
   const excess = excessIn(message);
   if (excess) return Promise.resolve(invalidRequest(null, excess));
   let parsed: unknown;
@@ -68,5 +78,5 @@ export function answer(message: string, dispatch: Dispatch): Promise<string | un
       errorReply(null, new RpcError(ErrorCode.parse, 'parse_error', `Parse error: ${messageOf(error)}`)),
     );
   }
-  return Array.isArray(parsed) ? answerBatch(parsed, dispatch) : answerOne(parsed, dispatch);
+  return Array.isArray(parsed) ? answerBatch(parsed, dispatch) : answerOne(parsed, dispatch, encode);
 }

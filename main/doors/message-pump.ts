@@ -21,7 +21,7 @@ export class MessagePump {
   constructor(
     private readonly socket: WebSocket,
     private readonly stream: Duplex,
-    private readonly handle: (message: string) => Promise<string | undefined>,
+    private readonly handle: (message: string) => Promise<string | Buffer | undefined>,
   ) {
     socket.on('message', (data: Buffer) => {
       this.queue.push(data);

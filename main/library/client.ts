@@ -97,7 +97,12 @@ export class Client {
 
   private async authenticate(proof: { token: string } | { code?: string }): Promise<string> {
     const { agentId, onEvent } = this.options;
-    const result = await this.connection.call('auth', { ...proof, agentId, events: onEvent !== undefined });
+    const result = await this.connection.call('auth', {
+      binary: true,
+      ...proof,
+      agentId,
+      events: onEvent !== undefined,
+    });
     return (result as { token: string }).token;
   }
 

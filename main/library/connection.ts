@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { WebSocket } from 'ws';
 import { failure, messageOf, RpcError, type WireError } from '../../shared/rpc/errors';
+import { decodeFrame } from '../doors/binary-frames';
 import { parseMessage } from '../owner/message';
 
 interface Incoming {
@@ -27,8 +28,8 @@ export class Connection {
     this.socket = new WebSocket(url, { handshakeTimeout: HANDSHAKE_MS })
       .on('error', () => {})
       .on('upgrade', ({ socket }) => socket.setKeepAlive(true, KEEP_ALIVE_MS))
-      .on('message', (data: Buffer) => {
-        const message = parseMessage<Incoming>(data.toString());
+      .on('message', (data: Buffer, isBinary) => {
+        const message: Incoming | null = isBinary ? decodeFrame(data) : parseMessage<Incoming>(data.toString());
         if (message?.method) onEvent?.(message.method, message.params);
         else if (message) this.pending.get(message.id)?.(message);
       });

@@ -14,6 +14,7 @@ export const handshake = {
       token: z.string().nullish().describe('From an earlier `auth`. It works until the owner revokes you.'),
       agentId: z.string().max(200).nullish().describe('The name that the owner will see.'),
       events: z.boolean().default(false).describe('Whether to be sent notifications, such as `agent.inbox`.'),
+      binary: z.boolean().default(false).describe('Whether replies with long texts may come as binary frames.'),
     }),
     result: z.object({ ok: z.boolean(), agentId: z.string(), serverId: z.string(), token: z.string() }),
   },

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { writeFiles } from '../support/folders';
-import { startPaired, tempFolder } from '../support/host';
+import { startHost, startPaired, tempFolder } from '../support/host';
 
 async function files(files = {}, options = {}) {
   const started = await startPaired({ files, ...options });
@@ -184,4 +184,17 @@ describe('fs.write and fs.edit', () => {
     await writing;
     expect(text('.envrc')).toBe('b\n');
   });
+});
+
+it('sends long texts in binary frames to a client that asks for them', async () => {
+  const text = 'naïve "quoted"\t漢🙂\n'.repeat(5000);
+  const { pair } = await startHost({ files: { 'long.txt': text } });
+  const agent = await pair('binary', { binary: true });
+  const frames = [];
+  agent.socket.on('message', (data, isBinary) => frames.push(isBinary));
+  expect((await agent.call('fs.read', { path: 'long.txt' })).content).toBe(text);
+  expect((await agent.call('fs.read', { path: 'long.txt', limit: 1 })).content).toHaveLength(19);
+  const both = await agent.call('shell.exec', { command: 'cat long.txt; tail -n 4000 long.txt >&2' });
+  expect(both).toMatchObject({ exitCode: 0, stdout: text, stderr: text.slice(19_000) });
+  expect(frames).toEqual([true, false, true]);
 });

@@ -1,5 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { WebSocket } from 'ws';
+import { decodeFrame } from '../../main/doors/binary-frames';
 
 /** A real WebSocket client. A failed call rejects with an Error that has the wire's `code` and `reason`. */
 export async function connect(url, options = {}) {
@@ -8,8 +9,8 @@ export async function connect(url, options = {}) {
   const notifications = new EventEmitter();
   let lastId = 0;
 
-  socket.on('message', (data) => {
-    const message = JSON.parse(String(data));
+  socket.on('message', (data, isBinary) => {
+    const message = isBinary ? decodeFrame(data) : JSON.parse(String(data));
     if (message.method) notifications.emit(message.method, message.params);
     const call = pending.get(message.id);
     pending.delete(message.id);

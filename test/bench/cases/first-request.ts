@@ -15,7 +15,7 @@ const PROJECT = {
 };
 
 /** Its binary comes as an optional package, so none of its code has to run here, where there is a network. */
-async function installOpencode() {
+export async function installOpencode() {
   const folder = join(tmpdir(), `gangway-bench-opencode-${OPENCODE_VERSION}`);
   const binary = join(folder, `node_modules/opencode-linux-${process.arch}/bin/opencode`);
   if (existsSync(binary)) return binary;
