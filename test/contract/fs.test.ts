@@ -186,7 +186,7 @@ describe('fs.write and fs.edit', () => {
   });
 });
 
-it('sends long texts in binary frames to a client that asks for them', async () => {
+test('sends long texts in binary frames to a client that asks for them', async () => {
   const text = 'naïve "quoted"\t漢🙂\n'.repeat(5000);
   const { pair } = await startHost({ files: { 'long.txt': text } });
   const agent = await pair('binary', { binary: true });
