@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { filesHolding, openTerminal } from '../support/terminal';
 import { expect, expectAccessible, test } from './support/test';
 
-const shot = (page, name) => process.env.SHOTS && page.screenshot({ path: join(process.env.SHOTS, `${name}.png`) });
 const screenOf = (page) => page.locator('.xterm-rows');
 
 test('the pane opens a live shell, which can be searched, copied from and come back to', async ({ launch }) => {
@@ -23,7 +22,6 @@ test('the pane opens a live shell, which can be searched, copied from and come b
   await page.keyboard.press('Control+Shift+F');
   await page.keyboard.type('needle-42');
   await expect(page.getByRole('search')).toContainText('1 of 1');
-  await shot(page, 'own');
   await page.keyboard.press('Escape');
   await page.keyboard.press('Control+Shift+C');
   await page.keyboard.type('echo pasted-');
@@ -61,7 +59,6 @@ test('the owner takes the keyboard mid-command, cancels queued input and types a
   await terminal.send(`python3 -c "import getpass; print('length', len(getpass.getpass()))"`);
   const queue = page.getByRole('list', { name: 'Queued input' }).getByRole('listitem');
   await expect(queue).toHaveCount(2);
-  await shot(page, 'queue');
   await expectAccessible(page);
   await queue.filter({ hasText: 'touch unwanted' }).getByRole('button', { name: 'Cancel' }).click();
   await page.getByRole('button', { name: 'Hand back' }).click();
@@ -72,7 +69,6 @@ test('the owner takes the keyboard mid-command, cancels queued input and types a
 
   await page.getByLabel('Password', { exact: true }).fill('correct-horse-9');
   await page.emulateMedia({ colorScheme: 'dark' });
-  await shot(page, 'password');
   await expectAccessible(page);
   await page.keyboard.press('Enter');
   expect(await terminal.wait()).toMatchObject({ outcome: 'prompt', screen: expect.stringContaining('length 15') });
@@ -80,7 +76,6 @@ test('the owner takes the keyboard mid-command, cancels queued input and types a
 
   await page.getByRole('button', { name: /^echo watching/ }).click();
   await expect(screenOf(page)).toContainText('watching for changes');
-  await shot(page, 'job');
   await page.getByRole('main').getByRole('button', { name: 'Stop', exact: true }).click();
   await expect(page.getByText('Stopped')).toBeVisible();
   await close();
