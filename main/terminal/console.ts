@@ -5,8 +5,9 @@ import type { Child, Launcher } from '../os/launcher';
 import type { Size } from '../os/spawner/protocol';
 import { Backlog } from './backlog';
 import { Feed } from './feed';
+import { linesEntered } from './keys';
 import { type Mark, MarkReader } from './marks';
-import { NewOutput } from './new-output';
+import { COMMAND_START, NewOutput } from './new-output';
 import { Screen } from './screen';
 import { shellLaunch, type ShellRequest } from './shells';
 import { InputWatch, type Waiting } from './watch';
@@ -26,6 +27,7 @@ export class Console {
   readonly output = new NewOutput();
   readonly child: Child;
   readonly marksPrompts: boolean;
+  readonly marksCommands: boolean;
   /** Settles once it has exited and all its output is on the screen. */
   readonly ended: Promise<void>;
   phase: Phase = 'running';
@@ -38,6 +40,10 @@ export class Console {
   /** Finding out what it waits for has a cost, which is not paid for a terminal that no agent sees. */
   private watched = false;
   private inputs = 0;
+  /** The shell has shown a prompt, and no line has been entered or command begun since. */
+  private atPrompt = false;
+  /** A line was entered before anything asked for it, so the next prompt may only be the way to it. */
+  private typedAhead = false;
   private readonly backlog: Backlog;
   private readonly watch: InputWatch;
 
@@ -49,7 +55,7 @@ export class Console {
     const { launcher, owner, cwd, cols, rows, scrollback } = spec;
     const nonce = randomBytes(8).toString('hex');
     const marks = new MarkReader(nonce);
-    const { file, args, env, files, marksPrompts } = shellLaunch(spec, nonce);
+    const { file, args, env, files, marksPrompts, marksCommands = false } = shellLaunch(spec, nonce);
     const child = launcher.start({ owner, cwd, file, args, env, terminal: { cols, rows, files } }, (_, chunk) => {
       for (const piece of marks.read(chunk.toString())) this.receive(piece);
     });
@@ -58,6 +64,7 @@ export class Console {
     this.screen = screen;
     this.cwd = cwd;
     this.marksPrompts = marksPrompts;
+    this.marksCommands = marksCommands;
     this.feed = new Feed(() => [screen.size, screen.serialize()]);
     this.backlog = new Backlog({
       draw: (text) => {
@@ -70,9 +77,14 @@ export class Console {
     this.watch = new InputWatch({
       probe: () => this.drawn().then(() => child.probe()),
       isMidLine: () => screen.cursor.col > 0,
-      found: (waiting) => this.enter(!waiting ? 'running' : waiting.kind === 'password' ? 'password' : 'idle', waiting),
+      found: (waiting) => this.found(waiting),
     });
     this.ended = this.follow();
+  }
+
+  /** What is typed now goes to the shell's command line. */
+  get isEditing(): boolean {
+    return this.atPrompt && !this.typedAhead;
   }
 
   setWatched(watched: boolean): void {
@@ -85,6 +97,9 @@ export class Console {
   write(data: string, submits: boolean): void {
     this.child.write(data);
     this.activeAt = Date.now();
+    const lines = linesEntered(data);
+    if (lines > 0) this.atPrompt = false;
+    if (lines > (this.phase === 'running' ? 0 : 1)) this.typedAhead = true;
     if (!submits) return;
     this.inputs++;
     this.enter('running');
@@ -116,6 +131,7 @@ export class Console {
     this.activeAt = Date.now();
     if (typeof piece !== 'string') {
       const { inputs } = this;
+      if (piece.kind === 'command') this.output.add(COMMAND_START);
       return this.backlog.afterDrawn(() => this.apply(piece, inputs));
     }
     this.backlog.push(piece);
@@ -126,9 +142,29 @@ export class Console {
 
   private apply(mark: Mark, inputsThen: number): void {
     if (mark.kind === 'cwd') return void (this.cwd = mark.path);
+    if (mark.kind === 'command') {
+      this.atPrompt = false;
+      if (this.phase === 'prompt') this.enter('running');
+      return this.stir('output');
+    }
     this.exitCode = mark.exitCode;
     // Something has been typed at this prompt while it waited to be drawn.
     if (inputsThen !== this.inputs) return;
+    this.atPrompt = true;
+    // Then it counts only once the shell is seen to wait there.
+    if (this.typedAhead && this.watched) this.stir('output');
+    else this.reachPrompt();
+  }
+
+  private found(waiting: Waiting | undefined): void {
+    if (!waiting) this.enter('running');
+    else if (waiting.kind === 'password') this.enter('password', waiting);
+    else if (this.atPrompt && this.typedAhead) this.reachPrompt();
+    else this.enter('idle', waiting);
+  }
+
+  private reachPrompt(): void {
+    this.typedAhead = false;
     this.watch.stop();
     this.enter('prompt');
   }

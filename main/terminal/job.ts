@@ -95,6 +95,7 @@ export class Job {
         clearTimeout(poll);
       };
     });
+    if (seeker && settlement?.outcome !== 'match') this.unmatched = seeker.tail;
     return settlement ?? { outcome: 'timeout' };
   }
 

@@ -51,6 +51,23 @@ export function keySequence(name: string, applicationArrows = false): string {
   return alt ? `\x1b${sequence}` : sequence;
 }
 
+export const [PASTE_START, PASTE_END] = ['\x1b[200~', '\x1b[201~'];
+
+/** How often these keys press Enter. A line break in a paste is only text. */
+export function linesEntered(keys: string): number {
+  const [before = '', ...pastes] = keys.split(PASTE_START);
+  const typed = before + pastes.map((paste) => paste.split(PASTE_END)[1] ?? '').join('');
+  return typed.match(/[\r\n]/g)?.length ?? 0;
+}
+
+const MAX_LINE_BYTES = process.platform === 'linux' ? 4095 : 1023;
+
+/** For a program that reads whole lines, as `cat` does. The system silently drops the rest of a longer one. */
+export function checkLineLengths(text: string): void {
+  if (text.split(/[\r\n]/).some((line) => Buffer.byteLength(line) > MAX_LINE_BYTES))
+    throw invalidParam('text', `this program takes lines of up to ${MAX_LINE_BYTES} bytes. Give it a file instead`);
+}
+
 // Device attributes, cursor position, status, mode, window and keyboard reports; focus changes; colour and setting reports.
 const AUTOMATIC =
   /\x1b\[(?:[?>=][\d;]*c|\??\d+;\d+(?:;\d+)?R|\??[\d;]+n|\??[\d;]+\$y|[\d;]+t|\?\d+u|[IO])|\x1b[\]P][^\x07\x1b]*(?:\x07|\x1b\\)/g;

@@ -3,7 +3,7 @@
 /** A private OSC number, which other terminals ignore. */
 export const MARK_CODE = 7717;
 
-export type Mark = { kind: 'prompt'; exitCode: number } | { kind: 'cwd'; path: string };
+export type Mark = { kind: 'prompt'; exitCode: number } | { kind: 'cwd'; path: string } | { kind: 'command' };
 
 // An escape sequence that has begun and not yet ended.
 const UNFINISHED = /\x1b(?:\[[0-?]*[ -/]*|[\]P][^\x07\x1b]*\x1b?|[ -/]*)$/;
@@ -36,9 +36,10 @@ export class MarkReader {
   }
 
   private parse(body: string): Mark | undefined {
-    const [, number, kind, value = ''] = /^(\d+);(prompt|cwd);(.*)$/s.exec(body) ?? [];
+    const [, number, kind, value = ''] = /^(\d+);(prompt|cwd|command);(.*)$/s.exec(body) ?? [];
     if (!(Number(number) > this.lastNumber)) return undefined;
     this.lastNumber = Number(number);
+    if (kind === 'command') return { kind };
     return kind === 'cwd' ? { kind, path: value } : { kind: 'prompt', exitCode: Number(value) };
   }
 }

@@ -7,6 +7,9 @@ export interface Echo {
   times: number;
 }
 
+/** Stands in the output where a command began. As an escape sequence, it is no part of any match. */
+export const COMMAND_START = '\x1b]133;C\x07';
+
 // Enough for a wait that begins a while after the input. One that is under way sees everything.
 const MAX_CHARS = 1024 * 1024;
 

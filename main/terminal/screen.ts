@@ -1,6 +1,7 @@
 import { SerializeAddon } from '@xterm/addon-serialize';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import headless, { type IModes, type Terminal } from '@xterm/headless';
+import { ignoreHugeCounts } from '../../shared/model/huge-counts';
 import type { Size } from '../os/spawner/protocol';
 
 /** What a terminal shows: as text for an agent, and as escape sequences for a viewer. */
@@ -18,6 +19,7 @@ export class Screen {
     this.terminal.loadAddon(this.serializer);
     this.terminal.loadAddon(new Unicode11Addon());
     this.terminal.unicode.activeVersion = '11';
+    ignoreHugeCounts(this.terminal.parser);
     this.terminal.onData((reply) => reply && onReply(reply));
   }
 

@@ -7,7 +7,8 @@ import { waitUntil } from '../core/signals';
 import type { Size } from '../os/spawner/protocol';
 import { Console, type ConsoleSpec } from './console';
 import { Keyboard } from './keyboard';
-import { keySequence, withoutAutomaticReplies } from './keys';
+import { checkLineLengths, keySequence, PASTE_END, PASTE_START, withoutAutomaticReplies } from './keys';
+import { COMMAND_START } from './new-output';
 import type { Delivery, Outcome, View, WaitOptions, WaitResult, WriteOptions } from './results';
 import { TypedSecrets } from './typed-secrets';
 
@@ -18,7 +19,7 @@ export interface SessionSpec extends ConsoleSpec {
   onSecret?(secret: string): void;
 }
 
-const [PASTE_START, PASTE_END, PASTE_OFF] = ['\x1b[200~', '\x1b[201~', '\x1b[?2004l'];
+const PASTE_OFF = '\x1b[?2004l';
 const INTERRUPT = '\x03';
 // To the end of the line, then cut back to its start. Ctrl-Y brings it back.
 const CLEAR_LINE = '\x05\x15';
@@ -108,7 +109,10 @@ export class TerminalSession {
 
   /** Types text, with Enter after it unless `enter` is false. */
   async write(text: string, { origin = 'agent', enter = true, signal }: WriteOptions = {}): Promise<Delivery> {
-    if (origin === 'agent') return this.submit(text, () => this.typeText(text, enter), signal);
+    if (origin === 'agent') {
+      if (this.console.waiting?.byLine && this.phase === 'idle') checkLineLengths(text);
+      return this.submit(text, () => this.typeText(text, enter), signal);
+    }
     this.typeAsOwner(enter ? `${text}\r` : text);
     return 'written';
   }
@@ -257,21 +261,20 @@ export class TerminalSession {
 
   private typeText(text: string, enter: boolean): void {
     const keys = text.replace(/\r?\n/g, '\r');
-    const isEditing = this.phase === 'prompt' && this.console.screen.modes.bracketedPasteMode;
+    const { isEditing, marksCommands, screen, output } = this.console;
     // Pasted, several lines are one command with one prompt after it, and a tab in them is not a completion.
-    const pastes = isEditing && enter && /[\r\t]/.test(keys) && !/[^\P{Cc}\r\t]/u.test(keys);
+    const pastes =
+      isEditing && screen.modes.bracketedPasteMode && enter && /[\r\t]/.test(keys) && !/[^\P{Cc}\r\t]/u.test(keys);
     const data = (pastes ? PASTE_START + keys + PASTE_END : keys) + (enter ? '\r' : '');
     const lines = data.split('\r').length - 1;
     this.type(data);
-    this.console.output.restart({
-      typed: text,
-      ...(pastes ? { until: PASTE_OFF, times: 1 } : { until: '\n', times: lines }),
-    });
+    if (isEditing && enter && marksCommands) output.restart({ typed: text, until: COMMAND_START, times: 1 });
+    else output.restart({ typed: text, until: pastes ? PASTE_OFF : '\n', times: pastes ? 1 : lines });
   }
 
   private type(data: string): void {
     // Or the agent's words would finish a command that the owner had begun.
-    const clears = this.ownerHasTyped && this.phase === 'prompt';
+    const clears = this.ownerHasTyped && this.console.isEditing;
     this.ownerHasTyped = false;
     this.agentTypedAt = Date.now();
     this.console.output.restart();

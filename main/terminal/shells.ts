@@ -19,6 +19,8 @@ export interface ShellLaunch {
   env: Environment;
   files?: Record<string, string>;
   marksPrompts: boolean;
+  /** It is sure to mark where each command begins. bash does so only from 4.4, which macOS does not have. */
+  marksCommands?: boolean;
 }
 
 interface Setup {
@@ -28,7 +30,7 @@ interface Setup {
   withheld: string[] | undefined;
 }
 
-type Integration = (setup: Setup) => Pick<ShellLaunch, 'args' | 'files'> & { env?: Environment };
+type Integration = (setup: Setup) => Pick<ShellLaunch, 'args' | 'files' | 'marksCommands'> & { env?: Environment };
 
 function forget(withheld: string[] | undefined): string {
   return withheld ? `unset HISTFILE ${withheld.join(' ')} 2>/dev/null` : '';
@@ -49,6 +51,9 @@ __gangway_prompt() {
   __gangway_mark=$'\e${opening}'"$((++__gangway_count));prompt;$__gangway_exit"$'\a'
   local ending='\[${'${__gangway_mark-}'}\]'
   PS1=${'${PS1//"$ending"}'}$ending
+  __gangway_start=$'\e${opening}'"$((++__gangway_count));command;"$'\a'
+  ending='${'${__gangway_start-}'}' PS0=${'${PS0-}'}
+  PS0=${'${PS0//"$ending"}'}$ending
 }
 PROMPT_COMMAND=$'__gangway_status\n'${'${PROMPT_COMMAND-}'}
 PROMPT_COMMAND[${'${#PROMPT_COMMAND[@]}'}-1]+=$'\n__gangway_prompt'
@@ -62,6 +67,7 @@ const bash: Integration = (setup) => ({
 
 const zsh: Integration = ({ opening, env, withheld }) => ({
   args: ['-i'],
+  marksCommands: true,
   env: { ZDOTDIR: FILES_FOLDER, GANGWAY_ZDOTDIR: env.ZDOTDIR ?? env.HOME ?? '' },
   files: {
     '.zshenv': String.raw`ZDOTDIR=$GANGWAY_ZDOTDIR
@@ -78,9 +84,13 @@ __gangway_count=0
 __gangway_status() { __gangway_exit=$?; }
 __gangway_prompt() {
   [[ $CONTEXT == start ]] || return 0
+  # zsh says that it takes pastes only after this hook, which is too late for whoever answers the mark.
+  builtin printf %s "${'${zle_bracketed_paste[1]-}'}" >$TTY
   builtin printf '\e${opening}%s;%s;%s\a' $((++__gangway_count)) cwd "${'${PWD//[[:cntrl:]]/?}'}" $((++__gangway_count)) prompt $__gangway_exit >$TTY
 }
+__gangway_command() { builtin printf '\e${opening}%s;command;\a' $((++__gangway_count)) >$TTY; }
 precmd_functions=(__gangway_status $precmd_functions)
+preexec_functions+=(__gangway_command)
 zmodload zsh/zle
 autoload -Uz add-zle-hook-widget
 add-zle-hook-widget line-init __gangway_prompt
@@ -90,6 +100,7 @@ add-zle-hook-widget line-init __gangway_prompt
 
 const fish: Integration = ({ opening, withheld }) => ({
   args: [...(withheld ? ['--private'] : []), '-i', '-C', 'source $GANGWAY_FILES/init.fish'],
+  marksCommands: true,
   files: {
     'init.fish': String.raw`command rm -rf -- $GANGWAY_FILES; set -e GANGWAY_FILES
 ${withheld?.map((name) => `set -e ${name}`).join('\n') ?? ''}
@@ -97,6 +108,10 @@ set -g __gangway_count 0
 set -g __gangway_exit 0
 function __gangway_status --on-event fish_postexec
   set -g __gangway_exit $status
+end
+function __gangway_command --on-event fish_preexec
+  set -g __gangway_count (math $__gangway_count + 1)
+  printf '\e${opening}%s;command;\a' $__gangway_count
 end
 function __gangway_prompt --on-event fish_prompt --on-event fish_cancel
   set -g __gangway_count (math $__gangway_count + 2)

@@ -4,6 +4,8 @@ export interface Waiting {
   /** `maybe` waits for other things too, as a dev server does, or the system would not say. */
   kind: 'password' | 'input' | 'maybe';
   program: string | null;
+  /** The system, and not the program, collects each line. */
+  byLine?: boolean;
 }
 
 export interface Quiet {
@@ -70,7 +72,7 @@ export class InputWatch {
     if (!state || round !== this.round) return;
     const ms = performance.now() - this.quietSince;
     const kind = judge(state, { ms, answered: this.answered, midLine: this.parts.isMidLine() });
-    if (kind === before) this.parts.found(kind && { kind, program: state.program ?? null });
+    if (kind === before) this.parts.found(kind && { kind, program: state.program ?? null, byLine: state.byLine });
     // What waits for the keyboard alone stays as it is until someone types.
     if (round !== this.round || (kind === before && kind === 'input')) return;
     this.lookIn(

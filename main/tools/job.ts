@@ -31,7 +31,9 @@ export const jobTools: AnyTool[] = [
         summary: `Start ${command}`,
         effects,
         async run(call) {
-          const { launcher, env } = await venue.enter();
+          const { launcher, env: given } = await venue.enter();
+          // On a pipe Python holds back what it prints until it exits, which a server never does.
+          const env = { PYTHONUNBUFFERED: '1', ...given };
           jobs.checkRoom(caller.agentId);
           const child = launcher.start({ owner: caller.agentId, command, cwd, env }, (_, chunk) => job.add(chunk));
           const job: Job = jobs.adopt(caller, venue, child, { command, cwd });

@@ -28,6 +28,18 @@ test('a wait gives only new output, and ends on a match, the timeout or the exit
   expect((await agent.call('job.list')).jobs).toMatchObject([{ id: job.id, running: false, exitCode: 5 }]);
 });
 
+test('a text is found when it is printed across two waits, and as soon as Python prints it', async () => {
+  const { agent } = await startPaired();
+  const script = 'import time; print("dy"); time.sleep(300)';
+  const job = await startJob(agent, `printf rea; until [ -e go ]; do sleep 0.02; done; python3 -c '${script}'`);
+  await vi.waitFor(
+    async () => expect((await job.call('wait', { match: ['ready'], timeoutMs: 20 })).output).toBe('rea'),
+    10_000,
+  );
+  await agent.call('fs.write', { path: 'go', content: '' });
+  expect(await job.call('wait', { match: ['ready'] })).toMatchObject({ outcome: 'match' });
+});
+
 test.each(['auto', 'full-access'])('in %s, a wait ends when a port opens', async (mode) => {
   const { agent, owner } = await startPaired({ mode });
   // The port of a listener that has just closed is free.

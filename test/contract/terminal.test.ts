@@ -61,6 +61,26 @@ describe.each(['bash', 'zsh', 'fish'])('%s', (shell) => {
     expect((await terminal.send('stty size')).screen).toContain('\n20 90');
   });
 
+  test('a command that is typed ahead ends on its own prompt, with its own exit code', async () => {
+    const { agent } = await startPaired();
+    const terminal = await openTerminal(agent, { command: shell });
+    await terminal.send('sleep 0.3', { timeoutMs: 0 });
+    expect(await terminal.send('sleep 0.2; sh -c "exit 7"')).toMatchObject({ outcome: 'prompt', exitCode: 7 });
+    await terminal.send('sleep 0.3', { timeoutMs: 0 });
+    expect((await terminal.send('cat')).outcome).toBe('idle');
+  });
+
+  test('after a key at the prompt, several lines are still one command, whose echo is no match', async () => {
+    const { agent } = await startPaired();
+    const terminal = await openTerminal(agent, { command: shell });
+    await terminal.key('ctrl-l');
+    expect(await terminal.send('true\nsleep 0.2\nfalse')).toMatchObject({ outcome: 'prompt', exitCode: 1 });
+    const { screen } = await terminal.send('sleep 0.2\necho ready', { match: ['ready'] });
+    expect(screen).toMatch(/^ready$/m);
+    await terminal.wait();
+    expect((await terminal.send('sleep 0.2; echo again', { match: ['again'] })).screen).toMatch(/^again$/m);
+  });
+
   test('a program cannot forge a prompt', async () => {
     const forge = String.raw`
       grep -ahoE '7717;[0-9a-f]{16}' /proc/$PPID/environ /proc/$PPID/cmdline /tmp/gangway-shell-*/* /tmp/gangway-shell-*/.z* 2>/dev/null
@@ -132,6 +152,23 @@ describe('programs', () => {
     expect((await agent.call('terminal.snapshot', { id: terminal.id, scrollback: 100 })).screen).toContain(
       '\n1\n2\n3\n',
     );
+  });
+
+  test('an escape sequence with a huge count does not hold the host up', async () => {
+    const { agent } = await startPaired();
+    const terminal = await openTerminal(agent);
+    const command = String.raw`for final in b L M S T I Z; do printf "x\e[2000000000$final"; done; printf '\ny\e[3b\n'`;
+    expect((await terminal.send(command)).screen).toContain('\nxxxxxxx\nyyyy\n');
+  });
+
+  test('a line that the system would cut short is refused', async () => {
+    const { agent, workspace } = await startPaired();
+    const terminal = await openTerminal(agent);
+    await terminal.send('cat > lines');
+    await expect(terminal.send('é'.repeat(2048))).rejects.toThrow('4095 bytes');
+    await terminal.send('x'.repeat(4095));
+    await terminal.key('ctrl-d');
+    expect(readFileSync(join(workspace, 'lines'), 'utf8')).toBe(`${'x'.repeat(4095)}\n`);
   });
 
   test('all the output of a program that exits at once is on its last screen', async () => {

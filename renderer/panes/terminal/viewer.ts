@@ -4,6 +4,7 @@ import { SearchAddon } from '@xterm/addon-search';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { WebLinksAddon } from '@xterm/addon-web-links';
 import { type ITerminalOptions, Terminal } from '@xterm/xterm';
+import { ignoreHugeCounts } from '../../../shared/model/huge-counts';
 
 const SMALLEST_FONT = 10;
 
@@ -31,6 +32,7 @@ export class Viewer {
     for (const addon of [this.fit, this.search, new Unicode11Addon(), new WebLinksAddon(activate, { hover, leave })])
       this.xterm.loadAddon(addon);
     this.xterm.unicode.activeVersion = '11';
+    ignoreHugeCounts(this.xterm.parser);
     this.xterm.open(element);
   }
 
