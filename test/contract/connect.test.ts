@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, lstatSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { appOf } from '../../main/doors/apps/catalog';
 import { jsonFormat } from '../../main/doors/apps/json-format';
-import { withEntry } from '../../main/doors/apps/setup';
+import { lastingPath, withEntry } from '../../main/doors/apps/setup';
 import { tomlFormat } from '../../main/doors/apps/toml-format';
 import { cliInvocation } from '../../main/os/self';
 import { connectToHost } from '../../main/owner/local/client';
@@ -69,6 +69,16 @@ describe('editing an app’s settings', () => {
     expect(withEntry(format, added, undefined)).toBe(text);
   });
 
+  it('keeps the owner’s limits when it replaces an entry for HTTP', () => {
+    const limits = 'enabled_tools = ["fs_read"]\n[mcp_servers.gangway.tools.fs_read]\napproval_mode = "prompt"\n';
+    const text = `[mcp_servers.gangway]\nurl = "x"\nbearer_token_env_var = "T"\n${limits}`;
+    expect(tomlFormat.parse(withEntry(tomlFormat, text, ENTRY)).mcp_servers.gangway).toEqual({
+      ...ENTRY,
+      enabled_tools: ['fs_read'],
+      tools: { fs_read: { approval_mode: 'prompt' } },
+    });
+  });
+
   it.each([
     [json, '{\n"a": 1\n"b": 2}', /not valid JSON \(line 3/],
     [json, '{"mcpServers": []}', /not a table/],
@@ -111,16 +121,33 @@ describe('connecting an app', () => {
     const started = await startHost();
 
     expect(await gangway(started, ['connect', 'cursor', '--print'])).toContain('+    "gangway": {');
+    await expect(gangway(started, ['connect', 'cursor'])).rejects.toThrow('Add --yes');
     expect(readFileSync(real, 'utf8')).toBe(before);
-    await gangway(started, ['connect', 'Cursor']);
+    await gangway(started, ['connect', 'Cursor', '--yes']);
     expect(readFileSync(real, 'utf8')).toMatch(/^\uFEFF\{.*"gangway"/s);
     expect([lstatSync(link).isSymbolicLink(), statSync(real).mode & 0o777]).toEqual([true, 0o640]);
-    await gangway(started, ['connect', 'cursor', '--remove']);
+    await gangway(started, ['connect', 'cursor', '--remove', '--yes']);
     expect(readFileSync(real, 'utf8')).toBe(before);
 
     await expect(gangway(started, ['connect', 'Claude Code'])).rejects.toThrow(/not valid JSON.*Nothing was changed/);
     expect(readFileSync(join(home, '.claude.json'), 'utf8')).toBe('{');
+    rmSync(real);
+    await expect(gangway(started, ['connect', 'cursor', '--yes'])).rejects.toThrow('a link to a file that does not');
     expect(await gangway(started, ['connect', 'other'])).toContain(started.owner.state.pairing.code);
+  });
+
+  it('finds a settings folder that only the login shell names', async () => {
+    const home = freshHome({ '.profile': 'export CODEX_HOME="$HOME/elsewhere"\n', 'elsewhere/config.toml': '' });
+    withVariables({ CODEX_HOME: undefined, SHELL: '/bin/sh' });
+    const { owner } = await startHost();
+    await owner.call('apps.apply', { app: 'codex', action: 'add' });
+    expect(readFileSync(join(home, 'elsewhere/config.toml'), 'utf8')).toContain('[mcp_servers.gangway]');
+  });
+
+  it('names Homebrew’s Node by the link that outlasts an upgrade', () => {
+    const brew = writeFiles(tempFolder(), { 'opt/node@22/bin/node': '' });
+    expect(lastingPath(`${brew}/Cellar/node@22/22.1.0_1/bin/node`)).toBe(`${brew}/opt/node@22/bin/node`);
+    expect(lastingPath(`${brew}/Cellar/node/24.0.0/bin/node`)).toBe(`${brew}/Cellar/node/24.0.0/bin/node`);
   });
 
   it('names an AppImage by its file, and is not misled by another program’s', () => {

@@ -26,14 +26,14 @@ const CLIENTS = {
     const claude = await isolatedClaude(model, reach);
     const entry = { type: 'http', url: `${httpAddress(started)}/mcp`, headers: { authorization: `Bearer ${token}` } };
     if (token) writeFileSync(join(claude.home, '.claude.json'), JSON.stringify({ mcpServers: { gangway: entry } }));
-    else await gangway(started, ['connect', 'claude-code'], { HOME: claude.home });
+    else await gangway(started, ['connect', 'claude-code', '--yes'], { HOME: claude.home });
     return () => claude.run(['-p', 'Go', '--allowedTools', 'mcp__gangway']);
   },
   async codex(model, started, reach, token) {
     const entry = token ? `url = "${httpAddress(started)}/mcp"\nbearer_token_env_var = "TOKEN"` : 'command = "old"';
     const config = `[mcp_servers.gangway]\n${entry}\ndefault_tools_approval_mode = "approve"\nrequired = true\n`;
     const codex = await isolatedCodex(model, { ...reach, config, env: { TOKEN: token ?? '' } });
-    if (!token) await gangway(started, ['connect', 'codex'], { HOME: codex.home });
+    if (!token) await gangway(started, ['connect', 'codex', '--yes'], { HOME: codex.home });
     return () => codex.run(['exec', '--skip-git-repo-check', 'Go']);
   },
 };

@@ -91,6 +91,22 @@ it.each([
   expect((await import('../../main/doors/apps/catalog')).appOf('claude-desktop').path).toBe(wanted);
 });
 
+it('on Windows, Claude Desktop’s package has its own settings, which hide the usual ones', async () => {
+  const usual = String.raw`R:\Claude\claude_desktop_config.json`;
+  const folder = String.raw`L:\Packages\Claude_pzs8sxrjxfjjc\LocalCache\Roaming\Claude`;
+  const packaged = String.raw`${folder}\claude_desktop_config.json`;
+  let present;
+  on('win32');
+  vi.stubEnv('APPDATA', 'R:\\').stubEnv('LOCALAPPDATA', 'L:\\');
+  vi.doMock('node:fs', () => ({ existsSync: (file) => present.includes(file) }));
+  const { appOf } = await import('../../main/doors/apps/catalog');
+  vi.doUnmock('node:fs');
+  const chosenAmong = (...files) => ((present = files), appOf('claude-desktop').path);
+  expect(chosenAmong(usual, folder, packaged)).toBe(packaged);
+  expect(chosenAmong(usual, folder)).toBe(usual);
+  expect(chosenAmong(folder)).toBe(packaged);
+});
+
 it('the app passes over what a system or an installer adds to its command line, and nothing else', () => {
   const argv = ['Gangway', '-psn_0_123', '--updated', '--at-login', '--no-shel'];
   expect(splitArguments(argv, true)).toEqual({ atLogin: true, flags: ['--no-shel'] });

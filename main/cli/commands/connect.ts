@@ -21,7 +21,7 @@ interface Flags {
 const squeezed = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
 
 async function confirmed(): Promise<boolean> {
-  if (!(await hasKeyboard())) return true;
+  if (!(await hasKeyboard())) throw failure('not_confirmed', 'Nothing was changed. Add --yes to go ahead.');
   const input = createInterface({ input: process.stdin, output: process.stdout });
   const typed = await input.question('Write this change? [y/N] ').catch(() => '');
   input.close();

@@ -15,11 +15,21 @@ import { type ConfigFormat, ENTRY, isTable, type Table } from './format';
 
 // Claude Code's file holds its history too, and reaches tens of megabytes.
 const MAX_FILE_BYTES = 128 * 1024 * 1024;
+// Codex's enabled_tools, default_tools_approval_mode, tool_timeout_sec and the like.
+const LIMITS = /tool|timeout/i;
+
+/** Homebrew and Snap keep Node in a folder named for its version, which their next upgrade removes. */
+export function lastingPath(program: string): string {
+  const linked = program
+    .replace(/\/Cellar\/([^/]+)\/[^/]+\//, '/opt/$1/')
+    .replace(/^\/snap\/([^/]+)\/\d+\//, '/snap/$1/current/');
+  return existsSync(linked) ? linked : program;
+}
 
 /** How an app starts `gangway mcp`. Apps pass on few variables, so the entry names the data folder itself. */
 export function relayEntry(name: string, dataFolder: string): { command: string; args: string[]; env: Table } {
   const { command, args, env } = cliInvocation('mcp', '--name', name);
-  return { command, args, env: { ...env, GANGWAY_HOME: dataFolder } };
+  return { command: lastingPath(command), args, env: { ...env, GANGWAY_HOME: dataFolder } };
 }
 
 /** Gangway's entry and all else, as plain data that can be compared. */
@@ -30,9 +40,11 @@ function split({ key, parse }: ConfigFormat, text: string): { entry: unknown; re
   return { entry, rest: [others, otherServers] };
 }
 
-/** What the owner added to an earlier entry stays, unless that entry was for HTTP. */
+/** What the owner added to an earlier entry stays. Of one for HTTP, only the limits do: apps refuse a mix of the two. */
 function merged(old: unknown, wanted: Table): Table {
-  if (!isTable(old) || !('command' in old)) return wanted;
+  if (!isTable(old)) return wanted;
+  if (!('command' in old))
+    return { ...wanted, ...Object.fromEntries(Object.entries(old).filter(([key]) => LIMITS.test(key))) };
   const { ELECTRON_RUN_AS_NODE: _stale, ...env } = isTable(old.env) ? old.env : {};
   return { ...old, ...wanted, env: { ...env, ...(wanted.env as Table) } };
 }
@@ -59,8 +71,9 @@ export class AppSetup {
   constructor(
     private readonly id: AppId,
     private readonly dataFolder: string,
+    shell?: NodeJS.ProcessEnv,
   ) {
-    this.app = appOf(id);
+    this.app = appOf(id, shell);
   }
 
   async status(revoked: boolean): Promise<AppStatus> {
@@ -117,7 +130,9 @@ export class AppSetup {
   private async reading<Result>(work: (text: string, old: Buffer | null) => Result): Promise<Result> {
     try {
       const path = await this.realPath();
-      if (!(await statIfPresent(path))) return work('', null);
+      const stats = await statIfPresent(path);
+      if (!stats) return work('', null);
+      if (stats.isSymbolicLink()) throw new Error('it is a link to a file that does not exist');
       const old = await withFile(path, (file) => {
         if (file.stats.size > MAX_FILE_BYTES) throw new Error('it is larger than 128 MiB');
         return file.read();

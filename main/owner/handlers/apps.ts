@@ -3,9 +3,9 @@ import { failure } from '../../../shared/rpc/errors';
 import type { AppSetup } from '../../doors/apps/setup';
 import type { Handlers, OwnerContext } from '../context';
 
-async function setupOf(app: AppId, { info }: OwnerContext): Promise<AppSetup> {
+async function setupOf(app: AppId, { info, environments }: OwnerContext): Promise<AppSetup> {
   const { AppSetup } = await import('../../doors/apps/setup');
-  return new AppSetup(app, info.dataFolder);
+  return new AppSetup(app, info.dataFolder, await environments.forOwner());
 }
 
 export const appHandlers = {
