@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { startConversation } from '../support/conversation';
+import { heldStep } from '../support/model';
 
 const PROTOCOLS = ['anthropic/claude-sonnet-4-5', 'openai/gpt-5', 'google/gemini-2.5-pro', 'groq/x', 'local/x'];
 const refusal = (status, message, headers) => ({ status, body: { error: { message, type: 'error' } }, headers });
@@ -56,6 +57,11 @@ describe('faults', () => {
     expect(await owner.call('log.query', {})).toEqual([]);
   });
 
+  test("a server's words are shown whatever the shape of its error", async () => {
+    const { turn } = await startConversation([{ status: 400, body: { error: 'No model is loaded' } }]);
+    expect((await turn('Go')).error).toContain('No model is loaded');
+  });
+
   test('a missing key is named, and the request is kept for when there is one', async () => {
     const { turn, owner, model } = await startConversation([{ text: 'Here.' }], { model: 'groq/x' });
     await owner.call('keys.remove', { provider: 'groq' });
@@ -86,6 +92,56 @@ describe('faults', () => {
       { content: expect.stringMatching(/Second notes[^]*Two$/) },
     ]);
     expect(await chat()).toContainEqual(expect.objectContaining({ text: 'Early words.' }));
+  });
+
+  test('a summary keeps what the owner said in the middle of the turn', async () => {
+    const held = heldStep();
+    const { turn, model, owner, id } = await startConversation([held, { text: 'Notes.' }, { text: 'Done.' }]);
+    const result = turn('Delete the tests');
+    await held.reached;
+    await owner.call('conversations.send', { id, text: 'No, keep them' });
+    held.release({ tool: 'list', usage: { prompt_tokens: 120_000, completion_tokens: 10 } });
+    await result;
+    expect(model.requests[2].body.messages[1].content).toMatch(/Notes[^]*Delete the tests\s+No, keep them$/);
+  });
+
+  test('a request that nearly fills the window is not summarised at every step', async () => {
+    const step = { tool: 'list', usage: { prompt_tokens: 120_000, completion_tokens: 10 } };
+    const { turn } = await startConversation([step, step, { text: 'Done.' }]);
+    const result = await turn('A line of a log\n'.repeat(30_000));
+    expect([result.text, result.cards.length, notices(result)]).toEqual(['Done.', 2, []]);
+  });
+
+  test('a picture that the provider refuses is left out from then on', async () => {
+    const bad = refusal(400, 'Could not process image');
+    const steps = [{ tool: 'read', input: { filePath: 'cut.png' } }, bad, { text: 'Damaged.' }, bad];
+    const files = { 'cut.png': Buffer.from('89504e470d0a1a0a0000', 'hex') };
+    const { turn, model } = await startConversation(steps, { model: PROTOCOLS[0], files });
+    expect(await turn('Look')).toMatchObject({ error: null, text: 'Damaged.' });
+    expect((await turn('Again')).error).toContain('Could not process image');
+    expect(model.requests.map(({ text }) => text.includes('"base64"'))).toEqual([false, true, false, false]);
+    expect(model.requests[3].text).toContain('cut.png: image/png');
+  });
+
+  test("one model's slips are not sent to a provider that would refuse them for ever", async () => {
+    const toolCalls = [
+      { id: 'functions.list:0', name: 'list', arguments: '[1]' },
+      { id: 'functions.list:1', name: 'list<|channel|>', arguments: 'null' },
+    ];
+    const steps = [{ text: '\n\n', toolCalls }, { text: ' ' }, { text: 'Fine.' }];
+    const { turn, model, owner, id } = await startConversation(steps);
+    await turn('Half an emoji: \ud83d');
+    expect(model.requests[1].text).toContain('functions.list:0');
+
+    await owner.call('conversations.update', { id, model: PROTOCOLS[0], baseUrl: model.baseUrl('anthropic') });
+    await turn('Go on', { apiKey: 'sk-Test-0123456789abcdef' });
+    const [first, calls, results, ...more] = model.requests[2].body.messages.map(({ content }) => content);
+    expect([first[0].text.isWellFormed(), more]).toEqual([true, []]);
+    expect(calls).toEqual([
+      { type: 'tool_use', id: 'functions_list_0', name: 'list', input: {} },
+      { type: 'tool_use', id: 'functions_list_1', name: 'list__channel__', input: {} },
+    ]);
+    expect(results.map((part) => part.tool_use_id ?? part.type)).toEqual([...calls.map((call) => call.id), 'text']);
   });
 
   test('the model hears of an undo', async () => {

@@ -26,6 +26,7 @@ test.each([
 test('names what is wrong with a message', async () => {
   await expect(read('hello\n', { interactive: false })).rejects.toThrow(/not JSON.*hello/);
   await expect(read('{"message": "x", "tools": "bash"}')).rejects.toThrow(/tools/);
+  await expect(read(streamOf([Buffer.from('\ufeffhello\r\n', 'utf16le')]))).rejects.toThrow(/UTF-16/);
 });
 
 test('refuses input that never ends', async () => {

@@ -5,7 +5,7 @@ import type { Model } from '../models/model';
 import { contextWindowOf } from '../models/prices';
 import { askAside } from '../models/request';
 import type { Turn } from '../runner';
-import { CHARS_PER_TOKEN, type History } from './history';
+import { CHARS_PER_TOKEN, estimate, type History } from './history';
 
 // Below this no model's window is in question, so its table need not be loaded.
 const ALWAYS_FITS = 16_000;
@@ -25,9 +25,16 @@ export function isTooLong(error: unknown): boolean {
   return error instanceof RpcError && error.reason === 'too_long';
 }
 
-export async function isNearlyFull({ tokens }: History, model: Model): Promise<boolean> {
+export async function isWorthCompacting(
+  { tokens, messages }: History,
+  request: string,
+  model: Model,
+): Promise<boolean> {
   if (tokens < ALWAYS_FITS) return false;
-  return tokens > FULL * Math.min((await contextWindowOf(model)) ?? USUAL_WINDOW, MAX_WINDOW);
+  if (tokens <= FULL * Math.min((await contextWindowOf(model)) ?? USUAL_WINDOW, MAX_WINDOW)) return false;
+  // The request is kept whole, so if it is what fills the window, every step would be summarised for nothing.
+  const kept = estimate([{ role: 'user', content: request }]);
+  return kept < ALWAYS_FITS || estimate(messages) - kept > ALWAYS_FITS;
 }
 
 /** The conversation as plain text, with what tools were given and gave cut short. */

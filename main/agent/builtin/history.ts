@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ModelMessage, ToolResultPart } from 'ai';
 import type { Usage } from '../../../shared/model/conversation';
+import { withoutPictures } from '../models/messages';
 import type { Turn } from '../runner';
 import type { CallResult } from '../tools/calls';
 
@@ -9,11 +11,18 @@ const PICTURE_CHARS = 1600 * CHARS_PER_TOKEN;
 const UNFINISHED =
   'The turn was interrupted, and this call may or may not have taken effect. Check before repeating it.';
 
-function estimate(messages: readonly ModelMessage[]): number {
+export function estimate(messages: readonly ModelMessage[]): number {
   const text = JSON.stringify(messages, (_, value: { type?: string } | null) =>
     value?.type === 'image-data' ? ' '.repeat(PICTURE_CHARS) : value,
   );
   return text.length / CHARS_PER_TOKEN;
+}
+
+/** Half of an emoji, as a server that cuts its output can leave, makes the whole request invalid JSON for Anthropic. */
+function wellFormed(messages: ModelMessage[]): ModelMessage[] {
+  return JSON.parse(JSON.stringify(messages), (_, value: unknown) =>
+    typeof value === 'string' ? value.toWellFormed() : value,
+  ) as ModelMessage[];
 }
 
 function outputOf({ text, image, failed }: Omit<CallResult, 'call'>): ToolResultPart['output'] {
@@ -38,7 +47,8 @@ export class History {
     this.answerUnfinishedCalls();
   }
 
-  add(...messages: ModelMessage[]): void {
+  add(...given: ModelMessage[]): void {
+    const messages = wellFormed(given);
     const { subtask, services, conversationId } = this.turn;
     if (!subtask && this.messages.length === 0) this.turn.saveResumeId(conversationId);
     if (!subtask) services.conversationStore.addMessages(conversationId, messages);
@@ -61,6 +71,14 @@ export class History {
     if (!subtask) services.conversationStore.replaceMessages(conversationId, messages);
     this.messages = messages;
     this.tokens = estimate(messages);
+  }
+
+  /** Says whether there were any. */
+  dropPictures(): boolean {
+    const rest = this.messages.map(withoutPictures);
+    if (isDeepStrictEqual(rest, this.messages)) return false;
+    this.replace(rest);
+    return true;
   }
 
   /** Providers refuse a history in which a call has no result. */

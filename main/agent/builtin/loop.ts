@@ -1,4 +1,4 @@
-import { failure } from '../../../shared/rpc/errors';
+import { failure, RpcError } from '../../../shared/rpc/errors';
 import { situation, systemPrompt } from '../context/project';
 import { expandSkill } from '../context/skills';
 import { newId } from '../ids';
@@ -7,7 +7,7 @@ import { ask, type Reply, type Request } from '../models/request';
 import type { AgentTool, Runner, RunnerOutcome, Turn } from '../runner';
 import { toolsFor } from '../tools';
 import { makeCalls, reportOn } from '../tools/calls';
-import { compact, isNearlyFull, isTooLong } from './compaction';
+import { compact, isTooLong, isWorthCompacting } from './compaction';
 import { evaluate } from './evaluation';
 import { History } from './history';
 
@@ -19,7 +19,7 @@ interface Work {
   history: History;
   system: string;
   tools: AgentTool[];
-  /** The owner's words, with a skill expanded. */
+  /** All that the owner has said in this turn, with skills expanded. */
   request: string;
 }
 
@@ -46,21 +46,33 @@ async function prepare(turn: Turn): Promise<Work> {
 }
 
 /** Adds what the owner has typed meanwhile, and says whether there was any. */
-async function hearOwner({ turn, history }: Work): Promise<boolean> {
+async function hearOwner(work: Work): Promise<boolean> {
+  const { turn, history } = work;
   const messages = turn.takeMessages();
-  for (const text of messages) history.add({ role: 'user', content: await expandSkill(text, turn.caller().workspace) });
+  for (const text of messages) {
+    const content = await expandSkill(text, turn.caller().workspace);
+    history.add({ role: 'user', content });
+    work.request += `\n\n${content}`;
+  }
   return messages.length > 0;
 }
 
 async function nextReply({ turn, model, history, system, tools, request }: Work): Promise<Reply> {
   const onText: Request['onText'] = (text) => turn.emit({ type: 'text', text });
-  const send = (): Promise<Reply> => {
+  const send = async (): Promise<Reply> => {
     turn.emit({ type: 'step-start' });
-    return ask(model, { system, messages: history.messages, tools, onText }, turn);
+    try {
+      return await ask(model, { system, messages: history.messages, tools, onText }, turn);
+    } catch (error) {
+      // A damaged or oversized picture would be refused again in every later turn.
+      if (!(error instanceof RpcError && error.reason === 'bad_picture' && history.dropPictures())) throw error;
+      turn.emit({ type: 'notice', title: 'Going on without the pictures', text: error.message });
+      return send();
+    }
   };
   // A first message that does not fit has nothing before it to give up.
   const canShrink = history.messages.length > 1;
-  if (!canShrink || !(await isNearlyFull(history, model))) {
+  if (!canShrink || !(await isWorthCompacting(history, request, model))) {
     try {
       return await send();
     } catch (error) {

@@ -4,8 +4,8 @@ import { oneLine } from '../../../shared/model/text';
 import type { Model } from './model';
 
 export interface Fault {
-  /** `passing` is worth another try, and `too_long` is worth a shorter history. */
-  reason: 'passing' | 'too_long' | 'provider_error';
+  /** `passing` is worth another try, `too_long` a shorter history, and `bad_picture` one without pictures. */
+  reason: 'passing' | 'too_long' | 'bad_picture' | 'provider_error';
   message: string;
   /** How long the provider asked to be left alone. */
   waitMs?: number;
@@ -47,10 +47,15 @@ export function faultOf(error: unknown, { provider, name, baseUrl }: Model): Fau
     return { reason: TOO_LONG.test(words) ? 'too_long' : 'passing', message: `${title}'s reply broke off: ${words}` };
   }
   const { statusCode, responseBody = '', responseHeaders, isRetryable } = error;
-  let message = statusCode ? `${title} answered ${statusCode}: ${words}` : `${title} cannot be reached: ${words}`;
+  // Of an error that is not in the shape it expects, as local servers' often are, the SDK keeps only the status.
+  const said = error.data === undefined && responseBody.trim() ? oneLine(responseBody.trim(), 500) : words;
+  let message = statusCode ? `${title} answered ${statusCode}: ${said}` : `${title} cannot be reached: ${words}`;
+  if (statusCode === 401 || statusCode === 404) message = message.replace(/(?<![.!?])$/, '.');
   if (statusCode === 401) message += ` Replace the key under Settings, or with "gangway auth login ${provider}".`;
-  if (statusCode === 404) message += ` Check that ${baseUrl} has a model named ${name}.`;
+  if (statusCode === 404)
+    message += ` Check that ${baseUrl} is the whole address, which often ends in /v1, and has a model named ${name}.`;
   if (statusCode !== 429 && TOO_LONG.test(words + responseBody)) return { reason: 'too_long', message };
+  if (statusCode === 400 && /\bimages?\b/i.test(responseBody)) return { reason: 'bad_picture', message };
   const passing = isRetryable && !OUT_OF_CREDIT.test(responseBody);
   return { reason: passing ? 'passing' : 'provider_error', message, waitMs: askedWait(responseHeaders) };
 }

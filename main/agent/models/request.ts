@@ -7,6 +7,7 @@ import { inputSchemaOf } from '../../tools/model/schema';
 import type { AgentTool, Turn } from '../runner';
 import type { ToolCall } from '../tools/calls';
 import { faultOf } from './faults';
+import { CACHE_UP_TO_HERE, forModel } from './messages';
 import type { Model } from './model';
 import { usageOf } from './prices';
 
@@ -29,7 +30,6 @@ export interface Reply {
 const RETRIES = 5;
 const FIRST_WAIT_MS = 500;
 const MAX_WAIT_MS = 60_000;
-const CACHE_UP_TO_HERE = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 
 // The SDK would print these to the terminal, in the middle of what `gangway run` writes.
 globalThis.AI_SDK_LOG_WARNINGS = false;
@@ -41,25 +41,6 @@ function toolSetOf(tools: readonly AgentTool[]): ToolSet {
       const schema = input instanceof z.ZodType ? inputSchemaOf(input) : input;
       return [name, { description, inputSchema: jsonSchema(schema as object) }];
     }),
-  );
-}
-
-/** Chat Completions has no place for a picture in a tool's result, and would be sent its bytes as text. */
-function withoutPictures(message: ModelMessage): ModelMessage {
-  if (message.role !== 'tool') return message;
-  const content = message.content.map((part) =>
-    part.type === 'tool-result' && part.output.type === 'content'
-      ? { ...part, output: { type: 'text' as const, value: '[A picture, which this model cannot be shown]' } }
-      : part,
-  );
-  return { ...message, content };
-}
-
-function forModel(messages: readonly ModelMessage[], { protocol }: Model): ModelMessage[] {
-  if (protocol === 'groq' || protocol === 'compatible') return messages.map(withoutPictures);
-  const last = messages.length - 1;
-  return messages.map((message, index) =>
-    index === last ? { ...message, providerOptions: CACHE_UP_TO_HERE } : message,
   );
 }
 
@@ -97,7 +78,7 @@ async function attempt(model: Model, { system, messages, tools, onText }: Reques
   };
 }
 
-/** One request, tried again with backoff while its fault may pass. Rejects with the reason `too_long` if that is so. */
+/** One request, tried again with backoff while its fault may pass. Rejects with its `Fault`'s reason. */
 export async function ask(model: Model, request: Request, turn: Turn): Promise<Reply> {
   for (let retries = 0; ; retries++) {
     try {

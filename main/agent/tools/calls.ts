@@ -29,7 +29,8 @@ function check(tools: readonly AgentTool[], { name, input }: ToolCall): { tool: 
     throw failure('unknown_tool', `There is no tool named ${clip(name, 100)}. The tools are: ${names}.`);
   }
   if (typeof input !== 'object' || Array.isArray(input)) {
-    throw failure('malformed_call', 'The arguments were not a valid JSON object, so nothing was done. Call it again.');
+    const advice = 'Call it again, in smaller parts if your output limit cut it off.';
+    throw failure('malformed_call', `The arguments were not a valid JSON object, so nothing was done. ${advice}`);
   }
   return { tool, input: tool.input instanceof z.ZodType ? parseParams(tool.input, input) : (input ?? {}) };
 }

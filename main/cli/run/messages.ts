@@ -29,6 +29,8 @@ function asJsonMessage(text: string): object | undefined {
 /** Text that arrived together is one JSON message, one on each line, or else plain words. */
 export function* parseMessages(text: string, acceptsWords: boolean): Generator<Message> {
   if (!text.trim()) return;
+  if (text.includes('\0'))
+    throw failure('bad_input', 'Stdin is not UTF-8 text. If it is a UTF-16 file, save it as UTF-8.');
   const whole = asJsonMessage(text);
   if (whole) return yield parseParams(jsonMessage, whole);
   const lines = text.split('\n').filter((line) => line.trim());
