@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { installPeer } from '../support/clis/conversation';
-import { describeWith } from '../support/clis/isolate';
+import { describeWith } from '../support/clis/describe';
 import { startConversation } from '../support/conversation';
 import { startPaired } from '../support/host';
 

@@ -6,7 +6,8 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { installPeer } from '../support/clis/conversation';
-import { describeWith } from '../support/clis/isolate';
+import { describeWith } from '../support/clis/describe';
+import { writeFiles } from '../support/folders';
 import { startHost } from '../support/host';
 import { heldStep } from '../support/model';
 import { OFFICE_TOKEN, unzip } from '../support/office';
@@ -309,6 +310,20 @@ describe('seeing it', () => {
       'WORKER_TOOLS names shell',
     );
     expect([office.tasks.size, existsSync(join(folder, 'elsewhere'))]).toEqual([0, false]);
+  });
+});
+
+describeWith(['codex'], 'CODEX_PROFILE', () => {
+  test("chooses the model, and cannot bring back Codex's own shell", async () => {
+    const { root, model } = await installPeer('codex', [DONE]);
+    const CODEX_HOME = writeFiles(join(root, 'codex'), {
+      'fast.config.toml': 'model = "quick"\nfeatures.shell_tool = true',
+    });
+    await (
+      await startWorker([], { runner: 'codex', root, settings: { CODEX_HOME, CODEX_PROFILE: 'fast' } })
+    ).assign('Go.').ended;
+    expect(model.requests[0].model).toBe('quick');
+    expect(model.requests[0].tools.map(({ name }) => name).join()).not.toMatch(/shell|exec/);
   });
 });
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { setExecutable } from '../support/clis/conversation';
 import { doTurn } from '../support/conversation';
 import { startHost, tempFolder } from '../support/host';
@@ -39,6 +39,14 @@ for (const runner of ['claude', 'codex', 'other']) {
 test.for(['claude', 'codex'])('%s: a version that is too old is named', async (runner) => {
   const { error } = await (await startWith(runner, '', { version: '0.9.1' })).turn();
   expect(error).toMatch(/0\.9\.1 is too old: Gangway needs \d/);
+});
+
+test("a runner gets its own vendor's variables, and no other credential", async () => {
+  for (const name of ['ANTHROPIC_API_KEY', 'OPENAI_API_KEY', 'NPM_TOKEN']) vi.stubEnv(name, `value-of-${name}`);
+  const { owner, path, turn } = await startWith('claude', 'env | grep value-of- > "$0.env"');
+  await owner.call('keys.save', { provider: 'groq', key: 'value-of-a-stored-key' });
+  await turn();
+  expect(readFileSync(`${path}.env`, 'utf8')).toBe('ANTHROPIC_API_KEY=value-of-ANTHROPIC_API_KEY\n');
 });
 
 test('Stop ends a program that ignores it, with its children', async () => {

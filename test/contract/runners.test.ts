@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { startRunner } from '../support/clis/conversation';
-import { describeWith } from '../support/clis/isolate';
+import { commandLine } from '../support/cli';
+import { installPeer, startRunner } from '../support/clis/conversation';
+import { describeWith } from '../support/clis/describe';
 import { writeFiles } from '../support/folders';
 import { heldStep } from '../support/model';
 
@@ -150,5 +151,35 @@ describeWith(['gemini'], "Gemini's own search", () => {
     const host = await startRunner('gemini', [search('.'), { text: 'Refused.' }], { files, attends: false });
     expect((await host.turn('Search.')).cards).toMatchObject([{ refused: true }]);
     expect(JSON.stringify(host.model.requests)).not.toContain('tulip');
+  });
+});
+
+describeWith(['claude', 'codex'], 'with no login at all', () => {
+  test('Claude Code and Codex each say how to log in', async () => {
+    const claude = await startRunner('claude', [], { cli: { env: { ANTHROPIC_API_KEY: '' } } });
+    expect((await claude.turn('Hello.')).error).toContain('Run "claude auth login"');
+    const codex = await startRunner('codex', []);
+    writeFileSync(codex.cli.configPath, 'requires_openai_auth = true\n', { flag: 'a' });
+    expect((await codex.turn('Hello.')).error).toContain('Run "codex login"');
+  });
+});
+
+describeWith(['claude'], 'on the command line', () => {
+  test('gangway run takes a runner and resumes it, and gangway runners adds one', async () => {
+    const claude = await installPeer('claude', [DIALECTS.claude.write('a.txt', 'made'), { text: 'Made.' }]);
+    const cli = commandLine();
+    const run = async (...args) =>
+      JSON.parse((await cli.run('run', '--json', '--cwd', claude.workspace, ...args)).stdout);
+    const first = await run('--runner', 'claude', 'Remember quince.');
+    expect([first.result, readFileSync(join(claude.workspace, 'a.txt'), 'utf8')]).toEqual(['Made.', 'made']);
+    expect((await run('--resume', first.session_id, 'Go on.')).outcome).toBe('natural');
+    expect(JSON.stringify(claude.model.requests.at(-1))).toMatch(/quince.*Go on/);
+
+    expect((await cli.run('runners', 'add', 'Mine', '--', '/no such/agent', '--acp')).stdout).toMatch(
+      /mine +'.no such.agent' --acp/,
+    );
+    expect((await run('--runner', 'mine', 'Hello.')).error).toContain('there is no program at /no such/agent');
+    expect((await cli.run('runners', 'add', 'codex', 'x')).stderr).toContain('not builtin, claude or codex');
+    expect((await cli.run('runners', 'remove', 'mine')).stdout).not.toContain('mine');
   });
 });

@@ -2,7 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { commandLine } from '../support/cli';
-import { describeWith, isolatedClaude } from '../support/clis/isolate';
+import { describeWith } from '../support/clis/describe';
+import { isolatedClaude } from '../support/clis/isolate';
 import { scriptedModel } from '../support/clis/scripted-model';
 import { startHost } from '../support/host';
 

@@ -2,8 +2,10 @@ import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { afterAll } from 'vitest';
+import { afterAll, onTestFinished } from 'vitest';
+import { cleanUpThrough } from './ending';
 
+cleanUpThrough(onTestFinished);
 fc.configureGlobal({ seed: Number(process.env.SEED ?? 20270102) });
 
 // Whatever a test starts sees a throw-away home folder, never the real one.

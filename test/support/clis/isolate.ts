@@ -1,13 +1,12 @@
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
-import { describe, onTestFinished } from 'vitest';
 import { VARIABLES } from '../../../main/agent/runners/claude/arguments';
-import { writeFiles } from '../folders';
-import { tempFolder } from '../host';
-import { folderOf, isInstalled } from './pinned.js';
+import { atTestEnd } from '../ending';
+import { makeTempFolder, writeFiles } from '../folders';
+import { folderOf } from './pinned.js';
 import { splice } from './splice.js';
 
 const PROJECT = join(import.meta.dirname, '../../..');
@@ -23,26 +22,20 @@ const PROGRAMS = {
 
 const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
-/** A suite that needs pinned programs. Where they are absent it is named as not run. */
-export function describeWith(peers, title, body) {
-  if (process.platform === 'linux' && peers.every(isInstalled)) return describe(title, body);
-  process.stderr.write(`Not run: ${title}. It needs Linux, bubblewrap and "node build/install-test-clis.js".\n`);
-  return describe.skip(title, body);
-}
-
 /**
  * Makes an executable that runs a pinned program in a loopback-only network namespace, with an empty environment
  * and a fresh home. It sees the system, the project and `folders`, and reaches only `ports` and later `expose`d ones.
  * `env` is set inside, and the variables named in `passEnv` are taken from whoever runs the executable.
  */
 export async function isolate(peer, { ports = [], folders = [], env = {}, passEnv = [] } = {}) {
-  const root = tempFolder();
+  const root = makeTempFolder();
+  atTestEnd(() => rmSync(root, { recursive: true, force: true }));
   const [home, sockets, bin] = ['home', 'sockets', 'bin'].map((name) => join(root, name));
   for (const folder of [home, sockets, bin]) mkdirSync(folder);
 
   async function expose(port) {
     const server = createServer((client) => splice(client, connect({ port, host: '127.0.0.1', noDelay: true })));
-    onTestFinished(() => void server.close());
+    atTestEnd(() => void server.close());
     await once(server.listen(join(sockets, String(port))), 'listening');
   }
   for (const port of ports) await expose(port);
@@ -72,7 +65,7 @@ export async function isolate(peer, { ports = [], folders = [], env = {}, passEn
         resolve({ exitCode: child.exitCode, stdout, stderr }),
       );
       child.stdin.end();
-      onTestFinished(() => void child.kill());
+      atTestEnd(() => void child.kill());
     });
   }
   return { path, bin, home, run, expose };

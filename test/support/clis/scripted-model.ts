@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
+import { atTestEnd } from '../ending';
 
 const textOf = (content) => (typeof content === 'string' ? content : content.map(({ text }) => text ?? '').join('\n'));
 
@@ -91,7 +91,7 @@ export async function scriptedModel(steps) {
       events.map((event) => `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`).join(''),
     );
   });
-  onTestFinished(() => void server.close().closeAllConnections());
+  atTestEnd(() => void server.close().closeAllConnections());
   await once(server.listen(0, '127.0.0.1'), 'listening');
   model.port = server.address().port;
   model.url = `http://127.0.0.1:${model.port}`;

@@ -10,6 +10,8 @@ import { refuseRunnerLaunch } from '../../../tools/delegate';
 import type { AgentServices } from '../../runner';
 import type { Action } from '../inner-calls';
 
+const VERBS: Partial<Record<string, string>> = { read: 'Read', edit: 'Change', move: 'Move', delete: 'Delete' };
+
 const text = z.string().optional().catch(undefined);
 /** The protocol leaves a call's input free. These are the names that agents use. */
 const rawInput = z.object({ command: text, cwd: text, path: text }).catch({});
@@ -67,6 +69,15 @@ async function effectsOf(
   return isBookkeeping ? [] : [{ kind: 'unknown', name: `${kind ?? 'other'}: ${title}` }];
 }
 
+/** In Gangway's words where the effects say enough, since a title is the agent's own. */
+function summaryOf({ kind, title }: ToolCallUpdate, effects: Effect[], { workspace }: Caller): string {
+  const command = effects.find((effect) => effect.kind === 'command');
+  if (command) return `Run ${command.text}`;
+  const paths = new Set(effects.flatMap((effect) => ('path' in effect ? workspace.placeOf(effect.path).shown : [])));
+  const verb = VERBS[kind ?? 'other'];
+  return verb && paths.size > 0 ? `${verb} ${[...paths].join(', ')}` : `Use its tool: ${title}`;
+}
+
 /** What an agent's call would do, going by its own account. `asked` is false for one that it has already begun. */
 export async function describeCall(
   call: ToolCallUpdate,
@@ -75,16 +86,15 @@ export async function describeCall(
   services: AgentServices,
 ): Promise<Action> {
   const effects = await effectsOf(call, asked, caller, services);
-  const command = effects.find((effect) => effect.kind === 'command');
   const isSecret = effects.some((effect) => effect.kind === 'read' && effect.secret);
   const diffs = diffsOf(call);
   return {
-    summary: command ? `Run ${command.text}` : (call.title ?? 'Use a tool'),
+    summary: summaryOf(call, effects, caller),
     effects,
     loggedParams: isSecret ? { paths: pathsOf(call) } : undefined,
     async preview() {
       if (diffs.length === 0)
-        return command || !call.rawInput ? {} : { detail: JSON.stringify(call.rawInput, null, 2) };
+        return call.kind === 'execute' || !call.rawInput ? {} : { detail: JSON.stringify(call.rawInput, null, 2) };
       const each = diffs.map(async ({ path, oldText, newText }) => {
         const { shown } = await caller.workspace.locate(path);
         return diffOf(shown, oldText ? Buffer.from(oldText) : null, Buffer.from(newText));
