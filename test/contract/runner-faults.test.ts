@@ -62,6 +62,17 @@ test('Stop ends a program that ignores it, with its children', async () => {
   await expect.poll(() => existsSync(command) && readFileSync(command, 'utf8')).toBeFalsy();
 });
 
+test('an ACP agent that reads by itself is not started beside a secret file without a yes', async () => {
+  const { owner, workspace, path, turn } = await startWith('other', 'touch "$0.started"');
+  writeFileSync(join(workspace, '.env'), 'PIN=1');
+  for (const answer of ['no', 'once']) {
+    const ended = turn();
+    expect((await owner.answer(answer)).effects).toMatchObject([{ path: join(workspace, '.env'), secret: true }]);
+    await ended;
+    expect(existsSync(`${path}.started`)).toBe(answer === 'once');
+  }
+});
+
 test('an ACP agent that acts without asking is stopped, and its change can be undone', async () => {
   const script = `
     const say = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));

@@ -15,10 +15,13 @@ import { VERSION } from '../../../../shared/version';
 import type { Runner, RunnerOutcome, Turn } from '../../runner';
 import { type Program, withProgram } from '../program';
 import { loggedOut, type Vendor } from '../vendor';
+import { withSecretFilesAllowed } from './secret-files';
 import { AcpSession } from './session';
-import { launchFor, vendorFor } from './vendor';
+import { isGemini, launchFor, vendorFor } from './vendor';
 
 const AUTH_REQUIRED = -32000;
+// As Gemini and Copilot name it.
+const ASKING_MODE = /^default$|session-modes#agent$/;
 
 function streamOf(program: Program): Stream {
   return {
@@ -45,8 +48,8 @@ async function openSession(
 /** Puts it in the mode in which it asks, and gives it the conversation's model. */
 async function configure(agent: ClientContext, session: NewSessionResponse, model: string | undefined): Promise<void> {
   const { sessionId, modes, configOptions } = session;
-  if (modes?.currentModeId !== 'default' && modes?.availableModes.some(({ id }) => id === 'default'))
-    await agent.request('session/set_mode', { sessionId, modeId: 'default' });
+  const modeId = modes?.availableModes.find(({ id }) => ASKING_MODE.test(id))?.id;
+  if (modeId && modeId !== modes?.currentModeId) await agent.request('session/set_mode', { sessionId, modeId });
   if (!model) return;
   const configId = configOptions?.find(({ category }) => category === 'model')?.id;
   if (configId) await agent.request('session/set_config_option', { sessionId, configId, value: model });
@@ -109,8 +112,9 @@ export function acpRunner(title: string, commandLine: string): Runner {
   const [command = '', ...args] = wordsOf(commandLine);
   const vendor = vendorFor(title, command);
   return {
-    async run(turn) {
-      const launch = await launchFor(turn, vendor, args);
+    async run(given) {
+      const launch = await launchFor(given, vendor, args);
+      const turn = isGemini([command, ...args]) ? given : await withSecretFilesAllowed(given, title);
       // Whatever it changes without saying so can be undone too.
       return turn.services.undo.during(turn.caller(), `A turn of ${title}`, () =>
         withProgram(turn, vendor, launch, (program) => talk(program, vendor)),

@@ -35,6 +35,10 @@ function programOf(command: string): string {
     .replace(/\.\w+$/, '');
 }
 
+export function isGemini(words: string[]): boolean {
+  return words.some((word) => /^gemini(-cli)?(@|$)/.test(programOf(word)));
+}
+
 export function vendorFor(title: string, command: string): Vendor {
   const program = programOf(command);
   const prefixes = [program, title].map((name) => `${name.toUpperCase().replaceAll('-', '_')}_`);
@@ -60,7 +64,7 @@ export async function launchFor(turn: Turn, vendor: Vendor, args: string[]): Pro
   const cwd = join(turn.caller().workspace.dataFolder, 'runners');
   await mkdir(cwd, { recursive: true });
   const launch = { file, args, cwd, env: { ...env, GEMINI_CLI_TRUST_WORKSPACE: 'false', COPILOT_ALLOW_ALL: 'false' } };
-  if (![vendor.command, ...args].some((word) => /^gemini(-cli)?(@|$)/.test(programOf(word)))) return launch;
+  if (!isGemini([vendor.command, ...args])) return launch;
   const policy = join(cwd, 'gemini.toml');
   await writeAtomically(policy, Buffer.from(GEMINI_POLICY));
   return { ...launch, args: [...args, `--admin-policy=${policy}`] };
