@@ -36,8 +36,10 @@ export class Office {
       if (this.fixed && choice) throw failure('locked_setting', 'The command line chose this worker.');
       const chosen = choice ?? this.services.events.state.settings.officeWorker;
       const config = this.fixed ?? (await this.read(chosen));
-      await (await this.load(config)).connect();
+      const worker = await this.load(config);
+      // First, so that the switch can try again if the port is taken.
       if (!this.fixed && chosen) this.remember({ ...chosen, on: true, digest: config.manifest.digest });
+      await worker.connect();
     });
   }
 

@@ -75,7 +75,10 @@ export class Worker {
 
   async connect(): Promise<void> {
     const { config, board } = this;
-    const site = await serveSite(this);
+    const site = await serveSite(this).catch((error: unknown) => {
+      board.show({ connection: { state: 'off', error: messageOf(error) } });
+      throw error;
+    });
     const session = childOf(this.life.signal);
     const onStatus = (connection: ConnectionStatus): void => {
       const news = connection.error ?? (connection.state === 'connected' ? `Registered as ${config.name}.` : null);

@@ -181,6 +181,16 @@ describe('the connection', () => {
     expect((await fetch(`${state.siteUrl}/health`)).status).toBe(503);
   });
 
+  test('a port that is taken is named, and the switch works once that is put right', async () => {
+    const { owner, office, folder } = await startWorker([]);
+    appendFileSync(join(folder, '.env'), `PORT=${new URL(office.url).port}\n`);
+    await expect(owner.call('office.start')).rejects.toThrow('Set another PORT');
+    await owner.until((state) => state.office.connection.error?.includes('Set another PORT'));
+    appendFileSync(join(folder, '.env'), 'PORT=0\n');
+    await owner.call('office.start');
+    await office.until(() => office.registrations === 2);
+  });
+
   test('the switch and the history survive a restart, unless the settings have changed meanwhile', async () => {
     const { assign, host, root, office, folder } = await startWorker([DONE]);
     await assign('Go.').ended;
