@@ -12,13 +12,12 @@ import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { commandLine, ROOT } from '../support/cli';
+import { commandLine } from '../support/cli';
 import { tempFolder } from '../support/host';
 import { descendantsOf } from '../support/processes';
-import { boot, expectNoProcessLeft, PATIENCE, report, scale, startRig } from './support/rig';
+import { boot, CLI, commandLineWith, expectNoProcessLeft, PATIENCE, report, scale, startRig } from './support/rig';
 import { newVersion } from './support/versions.js';
 
-const CLI = join(ROOT, 'dist/main/cli.js');
 const failureOf = (call) =>
   call.then(
     () => 'it worked',
@@ -150,8 +149,7 @@ test('a sandbox or spawner that dies takes its commands along, and the next comm
 });
 
 test('after sleep, what has run out of time is gone, and agents carry on', async () => {
-  const command = [process.execPath, '--import', join(import.meta.dirname, 'support/clock.js'), CLI];
-  const rig = await startRig({ user: commandLine({ command, files: { '.env': 'A=1' } }), attends: true });
+  const rig = await startRig({ user: commandLineWith('clock.js', { files: { '.env': 'A=1' } }), attends: true });
   const { agent, owner, child } = rig;
   const trusted = await rig.pair('trusted');
   await owner.call('agents.setMode', { agentId: trusted.id, mode: 'full-access' });

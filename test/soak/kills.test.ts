@@ -1,13 +1,12 @@
 import { once } from 'node:events';
 import { mkdirSync, rmSync, watch } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { commandLine, launch, ROOT } from '../support/cli';
+import { commandLine, launch } from '../support/cli';
 import { scripted } from '../support/conversation';
 import { snapshot } from '../support/tree';
-import { audit, boot, expectNoProcessLeft, report, scale, times } from './support/rig';
+import { audit, boot, CLI, expectNoProcessLeft, report, scale, times } from './support/rig';
 import { newVersion } from './support/versions.js';
 
 const KILLS = scale(2, 50);
@@ -95,7 +94,7 @@ describe('kill -9', () => {
       rmSync(user.dataFolder, { recursive: true, force: true });
       mkdirSync(user.dataFolder);
       const watcher = watch(user.dataFolder, (_, name) => name === 'gangway.db' && watcher.emit('created'));
-      const command = [process.execPath, join(ROOT, 'dist/main/cli.js'), 'start', '--port', '0'];
+      const command = [process.execPath, CLI, 'start', '--port', '0'];
       const doomed = launch(command, { cwd: user.workspace, env: user.env });
       await once(watcher, 'created').finally(() => watcher.close());
       await pause(ms);

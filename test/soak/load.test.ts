@@ -3,7 +3,7 @@ import { connect as connectTcp } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { connect } from '../support/agent';
 import { httpAddress } from '../support/mcp';
-import { PATIENCE, scale, startRig, times } from './support/rig';
+import { commandLineWith, PATIENCE, scale, startRig, times } from './support/rig';
 import { newVersion } from './support/versions.js';
 
 const MIB = 1024 * 1024;
@@ -24,7 +24,7 @@ const postToMcp = (token, body, length = Buffer.byteLength(body)) =>
 
 test('many agents and many calls leave memory flat', async () => {
   const [agentCount, callCount, stages] = [scale(20, 200), scale(10_000, 1_000_000), 10];
-  const rig = await startRig({ files: { 'src/a.txt': 'a'.repeat(4096) } });
+  const rig = await startRig({ user: commandLineWith('heap.js', { files: { 'src/a.txt': 'a'.repeat(4096) } }) });
   const agents = [];
   for (let index = 0; index < agentCount; index++) agents.push(await rig.pair(`agent-${index}`));
   const usual = [
@@ -41,7 +41,7 @@ test('many agents and many calls leave memory flat', async () => {
   }
 
   const each = callCount / agentCount / stages;
-  const memory = [];
+  const [resident, heap] = [[], []];
   const startedAt = performance.now();
   for (let stage = 0; stage < stages; stage++) {
     await Promise.all(
@@ -49,14 +49,17 @@ test('many agents and many calls leave memory flat', async () => {
         for (let count = stage * each; count < (stage + 1) * each; count++) await step(agent, index, count);
       }),
     );
-    memory.push(rig.memory().now);
+    rig.child.kill('SIGUSR2');
+    heap.push(Number((await rig.see(new RegExp(`Heap ${stage}: (\\S+) MB`)))[1]));
+    resident.push(rig.memory().now);
   }
   const perSecond = Math.round(callCount / ((performance.now() - startedAt) / 1000));
-  // The heap grows to its working size first, and breathes with each collection afterwards.
-  expect(Math.min(...memory.slice(-3)), String(memory)).toBeLessThan(Math.max(...memory.slice(0, 5)) + 30);
+  // The first stages load what is needed and fill the caches.
+  expect(Math.min(...heap.slice(-2)), String(heap)).toBeLessThan(heap[2] + 3);
+  expect(Math.min(...resident.slice(-2)), String(resident)).toBeLessThan(resident[2] + 60);
   const [{ id }] = await rig.owner.call('log.query', { limit: 1 });
   expect(id).toBeGreaterThan(callCount);
-  await rig.finish({ agentCount, callCount, perSecond, memory });
+  await rig.finish({ agentCount, callCount, perSecond, heap, resident });
 });
 
 test('connections that never pair are dropped, and keep nobody out', async () => {

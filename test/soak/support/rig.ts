@@ -6,19 +6,26 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, onTestFinished } from 'vitest';
 import { connectToHost } from '../../../main/owner/local/client';
 import { pair } from '../../support/agent';
-import { commandLine } from '../../support/cli';
+import { commandLine, ROOT } from '../../support/cli';
 import { writeFiles } from '../../support/folders';
 import { watch } from '../../support/owner';
 import { memoryOf, runningIn } from '../../support/processes';
 import { labelOf, textFor } from './versions.js';
 
 const FULL = process.env.SOAK === 'full';
+export const CLI = join(ROOT, 'dist/main/cli.js');
 export const PATIENCE = { timeout: 30_000 };
 
 /** How much of something the test suite does, and how much `npm run soak` does. */
 export const scale = (quick, full) => (FULL ? full : quick);
 
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+/** The command line, with one of this folder's scripts loaded into it. */
+export function commandLineWith(script, options) {
+  const preload = ['--expose-gc', '--import', join(import.meta.dirname, script)];
+  return commandLine({ ...options, command: [process.execPath, ...preload, CLI] });
+}
 
 export function report(figures) {
   if (FULL) process.stdout.write(`\n${expect.getState().currentTestName}\n  ${JSON.stringify(figures)}\n`);
