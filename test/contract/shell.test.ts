@@ -130,3 +130,21 @@ describe('shell.exec', () => {
     }
   });
 });
+
+test('no command sees what an earlier one left in its shell, and each can be interrupted', async () => {
+  const { agent, workspace } = await startPaired({ files: { "it's here/x": '' } });
+  const exec = (command, more) => agent.call('shell.exec', { command, ...more });
+  await exec('export A=1; f() { :; }; umask 077; set -e; trap "echo bye" EXIT; cd /; exit 3');
+  expect((await exec('echo "[$A]"; type -t f; umask; pwd; jobs')).stdout).toBe(`[]\n0022\n${workspace}\n`);
+  expect((await exec('pwd', { cwd: "it's here" })).stdout).toBe(`${workspace}/it's here\n`);
+  expect((await exec("sh -c 'grep SigIgn /proc/self/status; ls /proc/self/fd'")).stdout).toBe(
+    'SigIgn:\t0000000000000000\n0\n1\n2\n3\n',
+  );
+  expect(await exec('kill 0; echo survived')).toMatchObject({ stdout: '' });
+  expect(await exec('kill -9 $$')).toMatchObject({ exitCode: null, signal: 'SIGKILL' });
+  expect(await exec('cat; echo (')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('syntax error') });
+  const many = await Promise.all(Array.from({ length: 40 }, (_, index) => exec(`echo ${index}; exit ${index}`)));
+  expect(many.map(({ stdout, exitCode }) => [Number(stdout), exitCode])).toEqual(
+    many.map((_, index) => [index, index]),
+  );
+});

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import { killTree, trySignal } from '../process-tree';
-import { SPAWNER_ID, type Started, startProcess } from './process';
+import { SPAWNER_ID, type Started } from './process';
 import {
   decode,
   type Exit,
@@ -16,7 +16,7 @@ import {
   type TerminalSpec,
   writeFrame,
 } from './protocol';
-import { startCommand } from './spare-shells';
+import { start } from './start';
 import { TerminalRelay } from './terminals';
 
 // Nothing announces the end of a process that is not our own child.
@@ -28,13 +28,6 @@ const toHost = process.stdout;
 const running = new Map<number, Started>();
 const terminals = new TerminalRelay(toHost);
 toHost.setMaxListeners(0);
-
-function start(spec: LaunchSpec): ReturnType<typeof startCommand> {
-  if ('command' in spec) return startCommand(spec);
-  const program = startProcess(spec.file, spec.args, spec);
-  if (!spec.openInput) program.child.stdin?.end(spec.stdin);
-  return program;
-}
 
 /** Relays a child's output. The function returned settles when all that was written so far has been relayed. */
 function relay(id: number, outputs: Readable[]): () => Promise<void> {
@@ -66,16 +59,16 @@ function isSpent(output: Readable): boolean {
 
 async function supervise(id: number, spec: LaunchSpec): Promise<void> {
   const started = start(spec);
-  const { child, outputs } = started;
-  const caughtUp = relay(id, outputs);
+  const { outputs } = started;
   running.set(id, started);
-  if (child.pid !== undefined) writeFrame(toHost, Frame.started, id, child.pid);
+  const pid = await started.pid;
+  if (pid !== undefined) writeFrame(toHost, Frame.started, id, pid);
+  const caughtUp = relay(id, outputs);
 
-  const [exitCode, signal] = (await once(child, 'exit')) as [Exit['exitCode'], Exit['signal']];
+  const { exitCode, signal } = await started.exited;
   await caughtUp();
-  const lingers = (): boolean => !outputs.every(isSpent) || trySignal(-Number(child.pid), 0) || started.hasDaemons();
+  const lingers = (): boolean => !outputs.every(isSpent) || trySignal(-Number(pid), 0) || started.hasDaemons();
   writeFrame(toHost, Frame.exit, id, { exitCode, signal, lingering: lingers() } satisfies Exit);
-  started.afterExit?.();
 
   while (lingers() && running.has(id)) await delay(BACKGROUND_POLL_MS);
   for (const output of outputs) output.destroy();
@@ -90,8 +83,8 @@ function shutDown(): never {
 
 readFrames(process.stdin, (type, id, payload) => {
   if (terminals.receive(type, id, payload)) return;
-  if (type === Frame.input) return void running.get(id)?.child.stdin?.write(payload);
-  if (type === Frame.endInput) return void running.get(id)?.child.stdin?.end();
+  if (type === Frame.input) return void running.get(id)?.input?.write(payload);
+  if (type === Frame.endInput) return void running.get(id)?.input?.end();
   if (type === Frame.stop) {
     running.get(id)?.kill();
     running.delete(id);

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { constants, mkdtempSync, openSync, rmSync } from 'node:fs';
+import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -31,4 +32,8 @@ export function takePipe(): Pipe {
     rmSync(folder, { recursive: true });
   }
   return takePipe();
+}
+
+export function readEnd({ read }: Pipe): Socket {
+  return new Socket({ fd: read, readable: true, writable: false });
 }

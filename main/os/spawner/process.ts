@@ -1,16 +1,19 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { closeSync } from 'node:fs';
-import { Socket } from 'node:net';
-import type { Readable } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
 import { findTree, killGroup, killTree, MARK_VARIABLE, readProc } from '../process-tree';
-import { takePipe } from './pipes';
-import { type LaunchSpec, markPrefix } from './protocol';
+import { readEnd, takePipe } from './pipes';
+import { type Exit, type LaunchSpec, markPrefix } from './protocol';
 
 /** Given by the host, which uses it to find this spawner's processes even after it has died. */
 export const SPAWNER_ID: string = process.argv[2] ?? '';
 
 export interface Started {
-  child: ChildProcess;
+  /** Undefined if it could not start. */
+  pid: Promise<number | undefined>;
+  exited: Promise<Omit<Exit, 'lingering'>>;
+  input?: Writable | null;
   /** Standard output, then standard error. */
   outputs: Readable[];
   /** Whether it has left a process that is out of its group. Outside a sandbox that costs too much to learn. */
@@ -30,12 +33,24 @@ function sandboxHasOrphans(): boolean {
   return process.pid === 2 && readProc(1, 'task/1/children').trim() !== '2';
 }
 
+/** For a process that may start anything, and leads its own group. */
+export function controls(leader: number | undefined, mark: string): Pick<Started, 'hasDaemons' | 'kill'> {
+  return {
+    hasDaemons: () => sandboxHasOrphans() && findTree((entry) => entry.mark === mark).length > 0,
+    kill() {
+      if (leader === undefined) return;
+      killTree((entry) => entry.group === leader || entry.mark === mark);
+      killGroup(leader);
+    },
+  };
+}
+
 /** Starts a process as the leader of its own session, marked as its owner's. A shell may start anything. */
 export function startProcess(file: string, args: string[], spec: LaunchSpec): Started {
   const isShell = 'command' in spec;
   const mark = nextMark(spec.owner);
   const pipes = isShell && process.platform === 'linux' ? [takePipe(), takePipe()] : [];
-  const ownOutputs = pipes.map(({ read }) => new Socket({ fd: read, readable: true, writable: false }));
+  const ownOutputs = pipes.map(readEnd);
   try {
     const child = spawn(file, args, {
       cwd: spec.cwd,
@@ -50,15 +65,14 @@ export function startProcess(file: string, args: string[], spec: LaunchSpec): St
     });
     // A program need not read its input.
     child.stdin?.on('error', () => {});
+    const { pid } = child;
     return {
-      child,
+      pid: Promise.resolve(pid),
+      exited: once(child, 'exit').then(([exitCode, signal]) => ({ exitCode, signal })),
+      input: child.stdin,
       outputs: [...ownOutputs, child.stdout, child.stderr].filter((output) => output !== null),
-      hasDaemons: () => sandboxHasOrphans() && findTree((entry) => entry.mark === mark).length > 0,
-      kill() {
-        if (child.pid === undefined) return;
-        if (isShell) killTree((entry) => entry.group === child.pid || entry.mark === mark);
-        killGroup(child.pid);
-      },
+      ...controls(pid, mark),
+      ...(!isShell && { kill: () => pid !== undefined && killGroup(pid) }),
     };
   } finally {
     for (const { write } of pipes) closeSync(write);

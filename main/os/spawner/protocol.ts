@@ -14,6 +14,8 @@ export type LaunchSpec = {
       args: string[];
       /** Its standard input stays open for `write`. */
       openInput?: boolean;
+      /** It is so quick that starting it counts, and a shell's own variables in its environment do no harm. */
+      brief?: boolean;
       /** It runs on a pseudo-terminal, with `files` in a new folder that `FILES_FOLDER` names in `args` and `env`. */
       terminal?: Size & { files?: Record<string, string> };
     }

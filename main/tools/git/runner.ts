@@ -89,7 +89,7 @@ export class Git {
     const { agentId, workspace, signal } = this.caller;
     const { launcher, env } = this.entry;
     const spec = { owner: agentId, file: this.file, args: ['--no-pager', ...args], cwd: workspace.root, env, stdin };
-    const result = await run(launcher, spec, { timeoutMs: TIMEOUT_MS, signal });
+    const result = await run(launcher, { ...spec, brief: true }, { timeoutMs: TIMEOUT_MS, signal });
     if (result.timedOut) throw failure('timeout', `git ${args[0]} was stopped after ${TIMEOUT_MS / 60_000} minutes.`);
     if (result.exitCode === 0 || accept.includes(result.exitCode ?? -1)) return result;
     if (result.stderr.startsWith('fatal: not a git repository')) {

@@ -57,7 +57,7 @@ export async function ripgrep(
   let sayEnough!: () => void;
   const hadEnough = new Promise<undefined>((resolve) => (sayEnough = () => resolve(undefined)));
 
-  const child = launcher.start({ owner, file, args, cwd: folder, env: {} }, (stream, chunk) => {
+  const child = launcher.start({ owner, file, args, cwd: folder, env: {}, brief: true }, (stream, chunk) => {
     if (stream === 'stderr') return errors.add(chunk);
     if (enough) return;
     unread += decoder.write(chunk);

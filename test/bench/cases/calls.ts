@@ -38,6 +38,8 @@ async function commanderSearch({ tool }, args) {
   for (;;) {
     const page = await tool('get_more_search_results', { sessionId, length: 1000 });
     if (page.includes('COMPLETED')) return page;
+    // Its limit is for each file, so the search has to be stopped.
+    if (page.split('📄').length > args.maxResults) return tool('stop_search', { sessionId }).then(() => page);
   }
 }
 
