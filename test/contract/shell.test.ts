@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { findTree } from '../../main/os/process-tree';
 import { writeFiles } from '../support/folders';
+import { pair } from '../support/agent';
+import { commandLine, ROOT } from '../support/cli';
 import { startPaired, tempFolder } from '../support/host';
 
 const isAlive = (pid) => findTree((entry) => entry.pid === Number(pid)).length > 0;
@@ -137,9 +139,7 @@ test('no command sees what an earlier one left in its shell, and each can be int
   await exec('export A=1; f() { :; }; umask 077; set -e; trap "echo bye" EXIT; cd /; exit 3');
   expect((await exec('echo "[$A]"; type -t f; umask; pwd; jobs')).stdout).toBe(`[]\n0022\n${workspace}\n`);
   expect((await exec('pwd', { cwd: "it's here" })).stdout).toBe(`${workspace}/it's here\n`);
-  expect((await exec("sh -c 'grep SigIgn /proc/self/status; ls /proc/self/fd'")).stdout).toBe(
-    'SigIgn:\t0000000000000000\n0\n1\n2\n3\n',
-  );
+  expect((await exec('grep SigIgn /proc/self/status')).stdout).toBe('SigIgn:\t0000000000000000\n');
   expect(await exec('kill 0; echo survived')).toMatchObject({ stdout: '' });
   expect(await exec('kill -9 $$')).toMatchObject({ exitCode: null, signal: 'SIGKILL' });
   expect(await exec('cat; echo (')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('syntax error') });
@@ -147,4 +147,13 @@ test('no command sees what an earlier one left in its shell, and each can be int
   expect(many.map(({ stdout, exitCode }) => [Number(stdout), exitCode])).toEqual(
     many.map((_, index) => [index, index]),
   );
+});
+
+test('a file that the host was started with open stays out of the sandbox', async () => {
+  const user = commandLine({
+    command: ['bash', '-c', 'exec "$@" 77</etc/passwd', 'bash', process.execPath, join(ROOT, 'dist/main/cli.js')],
+  });
+  const { url, code } = await user.start();
+  const listed = await (await pair(url, { code })).call('shell.exec', { command: 'readlink /proc/self/fd/77' });
+  expect(listed).toMatchObject({ sandboxed: true, stdout: '/dev/null\n' });
 });

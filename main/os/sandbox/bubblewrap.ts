@@ -11,6 +11,7 @@ import type { Spawner } from '../launcher';
 import { trySignal } from '../process-tree';
 import { SYSTEM_PATH } from '../system-program';
 import { type Backend, type Cell, type Cover, type Layout, whenReady } from './cell';
+import { withNoOtherDescriptors } from './descriptors';
 import { HELPER_ENV, HELPER_FLAGS, helperCommand, type PortRequest } from './helper';
 import { CACHE_FOLDERS, cacheFor, MOUNT_SCRIPT, mountArguments, mountScriptArguments, OWN_FOLDER } from './mount-plan';
 import { hasStrays, innerPids, listeningPorts } from './namespace';
@@ -110,12 +111,9 @@ async function start(layout: Layout): Promise<Cell> {
     ...helperCommand(id),
     HELPER_FLAGS.ownNetwork,
   ];
-  const child = spawn('bwrap', args, {
-    env: { ...HELPER_ENV, PATH: SYSTEM_PATH },
-    cwd: '/',
-    stdio: ['pipe', 'pipe', 'pipe', 'ipc', 'pipe', 'pipe'],
-    detached: true,
-  });
+  const child = withNoOtherDescriptors(['pipe', 'pipe', 'pipe', 'ipc', 'pipe', 'pipe'], (stdio) =>
+    spawn('bwrap', args, { env: { ...HELPER_ENV, PATH: SYSTEM_PATH }, cwd: '/', stdio, detached: true }),
+  );
   const [ready, opened] = await Promise.allSettled([whenReady(child), openMountingNamespace(child)]);
   if (ready.status === 'rejected' || opened.status === 'rejected' || !(ready.value instanceof Server)) {
     child.kill('SIGKILL');

@@ -19,7 +19,9 @@ export async function terminalCases(sides, { theirs }) {
   for (const side of [sides.ws, sides.app].filter(Boolean)) ids.set(side, (await side.call('terminal.open')).id);
   for (const side of [sides.stdio, sides.http])
     ids.set(side, /\[id: (\S+)\]/.exec(await side.tool('terminal_open', {}))[1]);
-  const [, pid] = /PID (\d+)/.exec(await sides.dc.tool('start_process', { command: "PS1='$ ' exec bash --norc -i", timeout_ms: 2000 }));
+  const [, pid] = /PID (\d+)/.exec(
+    await sides.dc.tool('start_process', { command: "PS1='$ ' exec bash --norc -i", timeout_ms: 2000 }),
+  );
 
   // Each command prints a number that is in no earlier one, and not in what is typed.
   let count = 1_000_000;
