@@ -85,6 +85,17 @@ describe('the sandbox', () => {
     expect(readFileSync(join(workspace, '.env'), 'utf8')).toBe('A=three');
   });
 
+  test('confines a job, and a terminal that was open before a secret file appeared', async () => {
+    const { agent, workspace, root } = await startSandboxed({ attends: false });
+    const { id } = await agent.call('terminal.open');
+    writeFiles(workspace, { '.env': 'PIN=4711' });
+    const command = 'touch ../beside; cat .env';
+    const { screen } = await agent.call('terminal.send', { id, text: command });
+    const { output } = await agent.call('job.wait', await agent.call('job.start', { command }));
+    for (const shown of [screen, output]) expect(shown).toContain('hides this secret file');
+    expect(existsSync(join(root, 'beside'))).toBe(false);
+  });
+
   test('git stages no stand-in, and a tracked secret is masked and reported', async () => {
     const { sh, workspace, owner } = await startSandboxed({ files: { '.env': 'API_KEY=sk-committed-123456\n' } });
     commitAll(workspace);
