@@ -25,6 +25,7 @@ test('start serves the current folder, and the other commands reach it', async (
   );
   expect(code.stdout).toBe(`${host.code}\n`);
   expect(status.stdout).toContain('scout (connected, Auto)');
+  expect(host.output.stdout).toContain(/^Sandbox +(.*)/m.exec(status.stdout)[1]);
   expect(JSON.parse(json.stdout)).toMatchObject({ pid: host.child.pid, workspace: cli.workspace });
   expect(info.stdout).toMatch(/Search +Available[^]*Host .* process \d+/);
 

@@ -16,16 +16,18 @@ async function panelRow(owner: OwnerClient): Promise<Row> {
 }
 
 async function printBanner(owner: OwnerClient, flags: StartFlags): Promise<void> {
-  const [status, { pairing }] = await Promise.all([owner.call('host.status'), owner.call('host.state')]);
-  const { server } = status;
+  // This waits to hear whether there is a sandbox, which the short banner does not mention.
+  const status = flags.quiet ? undefined : await owner.call('host.status');
+  const state = await owner.call('host.state');
+  const { server, pairing, publicUrl } = state;
   const code: Row = [
     'Pairing code',
     pairing.open ? `${paint('bold', pairing.code)}  ${paint('dim', `(${codeLife(pairing)})`)}` : pairing.reason,
   ];
-  if (flags.quiet) print(...table([code, ...addressRows(status)]));
+  if (!status) print(...table([code, ...addressRows(state)]));
   else print(paint('bold', `Gangway ${VERSION}`), '', ...table([code, ...hostRows(status), await panelRow(owner)]), '');
   if (flags.qr && pairing.open)
-    print(...(await import('../qr')).qrLines(pairingLink(server, status.publicUrl, pairing.code)), '');
+    print(...(await import('../qr')).qrLines(pairingLink(server, publicUrl, pairing.code)), '');
 }
 
 export async function run(flags: StartFlags): Promise<void> {

@@ -68,6 +68,11 @@ export class Sandboxes {
     });
   }
 
+  /** Until this settles, the state does not yet say whether there is a sandbox. */
+  async probed(): Promise<void> {
+    await this.backend;
+  }
+
   async venueFor(caller: Caller, { sandbox, overlay = caller.env }: VenueRequest = {}): Promise<Venue> {
     const { launcher, environments } = this.parts;
     const env = await environments.forAgent(overlay);
