@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { WebSocket } from 'ws';
 import { failure, messageOf, RpcError, type WireError } from '../../shared/rpc/errors';
 import { decodeFrame } from '../doors/binary-frames';
+import { MAX_MESSAGE_BYTES } from '../doors/door';
 import { parseMessage } from '../owner/message';
 
 interface Incoming {
@@ -58,7 +59,11 @@ export class Connection {
   call(method: string, params: unknown): Promise<unknown> {
     return new Promise((resolve, reject) => {
       const id = ++this.lastId;
-      this.socket.send(JSON.stringify({ jsonrpc: '2.0', id, method, params }));
+      const request = JSON.stringify({ jsonrpc: '2.0', id, method, params });
+      // The host would hang up, which would also end the other calls that are under way.
+      if (Buffer.byteLength(request) > MAX_MESSAGE_BYTES)
+        throw failure('too_large', 'A message may have 64 MiB. The call was not sent.');
+      this.socket.send(request);
       this.pending.set(id, ({ result, error }) => {
         this.pending.delete(id);
         if (error) reject(new RpcError(error.code, error.data?.reason ?? 'failed', error.message));

@@ -15,11 +15,12 @@ export const variableName = z
   .max(1024)
   .regex(/^[^=\p{Cc}]+$/u, 'must be a variable name, without "="');
 
-/** A duration in milliseconds. A longer one than `max` is cut to it, and 0 means the default. */
-export function timeoutMs(fallback: number, max: number): z.ZodType<number, number | undefined> {
+/** A duration in milliseconds. A longer one than `max` is cut to it, and 0 or null means the default. */
+export function timeoutMs(fallback: number, max: number): z.ZodType<number, number | null | undefined> {
   return z
     .number()
     .min(0)
+    .nullable()
     .default(fallback)
     .transform((ms) => Math.min(ms || fallback, max))
     .describe(`In milliseconds, at most ${max}.`);

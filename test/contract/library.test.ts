@@ -143,6 +143,15 @@ describe('the client', () => {
     expect((await client({ url: first.url, tokenFile })).token).toBe(agent.token);
   });
 
+  it('refuses a call that is too large, and takes null for a timeout that is not set', async () => {
+    const { url, auth } = await serve({ capabilities: { shell: true } });
+    const agent = await client({ url, code: auth.code });
+    const other = agent.call('shell.exec', { command: 'echo hi', timeoutMs: null });
+    const huge = agent.call('fs.write', { path: 'b', content: 'x'.repeat(64 * 1024 * 1024) });
+    await expect(huge).rejects.toMatchObject({ reason: 'too_large' });
+    expect(await other).toMatchObject({ exitCode: 0 });
+  });
+
   it('hears the owner, and gives up once revoked', async () => {
     const { url, owner } = await startHost();
     let onEvent;
