@@ -9,7 +9,7 @@ RUN npm ci --ignore-scripts --no-audit --no-fund && npm pack --pack-destination 
 # This image has the compiler that node-pty needs.
 FROM node:22-bookworm AS install
 COPY --from=package /tmp/gangway-*.tgz /tmp/
-RUN npm install --global --prefix /opt/gangway --no-audit --no-fund /tmp/gangway-*.tgz \
+RUN npm install --global --prefix /opt/gangway --allow-scripts=node-pty --no-audit --no-fund /tmp/gangway-*.tgz \
   && node -e "require('/opt/gangway/lib/node_modules/gangway/node_modules/node-pty')"
 
 FROM node:22-bookworm-slim

@@ -61,8 +61,8 @@ export interface ConfinedSpawner {
 const IDLE_MS = 5 * 60_000;
 
 export const NO_PTY =
-  'Terminals need node-pty, which could not be built when Gangway was installed. Install Python 3, make and a C++ ' +
-  'compiler, then install Gangway again. Commands and jobs work without it.';
+  'Terminals need node-pty, which was not built when Gangway was installed. Install Python 3, make and a C++ ' +
+  'compiler, then install Gangway again, with --allow-scripts=node-pty from npm 12 on. Commands and jobs work without it.';
 
 /** The host's end of the spawner, and the one way in which Gangway starts a process. */
 export class Launcher {

@@ -22,10 +22,8 @@ const npm = async (cwd, ...args) =>
 const SOURCES = {
   async 'npm pack'({ root }) {
     // It is built already, and other tests are reading that build.
-    const [{ filename }] = JSON.parse(
-      await npm(ROOT, 'pack', '--ignore-scripts', '--json', '--pack-destination', root),
-    );
-    return join(root, filename);
+    const printed = await npm(ROOT, 'pack', '--ignore-scripts', '--pack-destination', root);
+    return join(root, printed.trim().split('\n').at(-1));
   },
   async 'a git URL'({ root }) {
     const repository = join(root, 'repository');
@@ -40,7 +38,8 @@ for (const [title, source] of Object.entries(SOURCES)) {
   test(`installed from ${title}, it does real work without Electron`, async ({ machine }) => {
     const { root, workspace } = machine;
     const prefix = join(root, 'prefix');
-    await npm(root, 'install', '--global', '--install-links', '--prefix', prefix, await source(machine));
+    const asInTheDocs = ['--global', '--allow-scripts=node-pty', '--allow-git=all', '--install-links'];
+    await npm(root, 'install', ...asInTheDocs, '--prefix', prefix, await source(machine));
     expect(existsSync(join(prefix, 'lib/node_modules/gangway/node_modules/electron'))).toBe(false);
 
     const flags = ['--port', '0', '--cwd', workspace];
