@@ -37,7 +37,7 @@ export class Console {
   /** Why it could not start, or ended without an exit code. */
   fault: unknown;
   activeAt = Date.now();
-  /** Finding out what it waits for has a cost, which is not paid for a terminal that no agent sees. */
+  /** Finding out what it waits for has a cost, which is not paid for a terminal that no agent has seen. */
   private watched = false;
   private inputs = 0;
   /** The shell has shown a prompt, and no line has been entered or command begun since. */
@@ -87,10 +87,10 @@ export class Console {
     return this.atPrompt && !this.typedAhead;
   }
 
-  setWatched(watched: boolean): void {
-    this.watched = watched;
-    if (watched) this.stir('output');
-    else this.watch.stop();
+  /** For good: a password that is typed behind a seal must be known, or it would show once the seal is lifted. */
+  startWatching(): void {
+    this.watched = true;
+    this.stir('output');
   }
 
   /** `submits` says that the program has been given something to do. */

@@ -236,7 +236,7 @@ export class TerminalSession {
     if (this.access === 'sealed') this.console.output.restart();
     this.access = access;
     if (access !== 'collaborate') this.keyboard.dropAll('the owner has changed your access');
-    this.console.setWatched(access !== 'sealed');
+    if (access !== 'sealed') this.console.startWatching();
     this.changed();
   }
 

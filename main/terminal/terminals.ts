@@ -1,5 +1,7 @@
 import { basename } from 'node:path';
+import type { Agent } from '../../shared/model/agent';
 import { isConfined } from '../../shared/model/effect';
+import { isNarrower, type Mode } from '../../shared/model/mode';
 import type { Access, TerminalInfo } from '../../shared/model/terminal';
 import { clip } from '../../shared/model/text';
 import { failure, invalidParam, refusal } from '../../shared/rpc/errors';
@@ -53,6 +55,7 @@ const PUBLISH_MS = 25;
 export class Terminals {
   private readonly all = new Map<string, Terminal>();
   private readonly opening: (string | null)[] = [];
+  private readonly modes = new Map<string, Mode>();
   private readonly unpublished = new Set<Terminal>();
   /** Apart from the agents' spawner, whose children would inherit the open ends of these terminals. */
   private readonly ownerLauncher = new Launcher();
@@ -66,6 +69,9 @@ export class Terminals {
       if (event.type === 'set' && event.patch.paused) this.dropQueued('the owner has paused all agents');
       else if (event.type === 'set' && event.patch.settings?.allowShell === false)
         this.dropQueued('commands are switched off');
+      else if (event.type === 'set' && event.patch.settings?.allowWrite === false)
+        this.dropQueued('writing is switched off');
+      else if (event.type === 'agent') this.followMode(event.agent);
       else if (event.type === 'agent-removed')
         for (const shared of this.sharedWith(event.id)) this.setAccess(shared.session.id, 'sealed');
     });
@@ -270,6 +276,14 @@ export class Terminals {
 
   private sharedWith(agentId: string): Terminal[] {
     return this.visibleTo(agentId).filter(({ openedBy }) => openedBy === 'owner');
+  }
+
+  /** Input that waits was allowed under the mode that its agent had then. */
+  private followMode({ id, mode }: Agent): void {
+    const before = this.modes.get(id);
+    this.modes.set(id, mode);
+    if (before && isNarrower(mode, before))
+      for (const { session } of this.visibleTo(id)) session.cancelInput('your mode has changed');
   }
 
   private dropQueued(why: string): void {

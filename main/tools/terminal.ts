@@ -102,7 +102,7 @@ function toolFor<Params extends z.ZodType<{ id: string }>>(
         summary,
         effects: typed === undefined ? [] : await typingEffects(typed, terminal, caller, services),
         async run(call) {
-          if (typed !== undefined) await venue?.enter();
+          if (typed !== undefined && session.phase !== 'exited') await venue?.enter();
           try {
             const seen = (await operation.run(session, params, caller.signal)) as Seen;
             if (verb === 'close') await terminals.close(params.id);

@@ -61,6 +61,19 @@ describe('the keyboard', () => {
     expect(existsSync(join(shared.workspace, 'typed'))).toBe(false);
   });
 
+  test.each([
+    ['agents.setMode', (agentId) => ({ agentId, mode: 'auto' })],
+    ['settings.update', () => ({ allowWrite: false })],
+  ])('outside the sandbox, queued input goes with the right that %s takes away', async (method, params) => {
+    const { terminal, own, owner, agent, workspace } = await withTerminal({ mode: 'full-access' });
+    await own('hold', { held: true });
+    await terminal.send('touch typed');
+    await owner.call(method, params(agent.id));
+    await own('hold', { held: false });
+    expect((await terminal.wait()).note).toContain('"touch typed" was not typed');
+    expect(existsSync(join(workspace, 'typed'))).toBe(false);
+  });
+
   test('a viewer’s automatic replies are not typing, and the host answers a program itself', async () => {
     const { terminal, own } = await withTerminal();
     await own('write', { data: '\x1b[?1;2c\x1b[3;1R\x1b[I\x1b]11;rgb:0000/0000/0000\x1b\\' });
@@ -164,6 +177,16 @@ describe('passwords', () => {
     expect(heard.join()).not.toContain('hunter2');
     expect(filesHolding(dataFolder, 'hunter2')).toEqual([]);
     expect(filesHolding(dataFolder, 'a-guess-by-the-agent')).toEqual([]);
+  });
+
+  test('one typed while the terminal is sealed stays masked afterwards', async () => {
+    const { terminal, own, until } = await withTerminal();
+    await own('setAccess', { access: 'sealed' });
+    await own('write', { data: `${ASK}\r` });
+    await until(({ phase }) => phase === 'password');
+    await own('write', { data: `${SECRET}\r` });
+    await own('setAccess', { access: 'observe' });
+    expect((await terminal.wait()).screen).toContain('got [secret:PASSWORD]\n');
   });
 
   test('the word alone is no password prompt, a silent one is, and the agent can give up on it', async () => {

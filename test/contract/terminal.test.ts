@@ -246,6 +246,14 @@ describe('lifetime', () => {
     }
   });
 
+  test('a terminal that ended with its agent’s folders says so', async () => {
+    const { agent, owner } = await startPaired();
+    const terminal = await openTerminal(agent);
+    await owner.call('agents.setFolders', { agentId: agent.id, workspace: tempFolder(), folders: [] });
+    await owner.until(({ terminals }) => terminals[terminal.id].phase === 'exited');
+    await expect(terminal.send('pwd')).rejects.toMatchObject({ reason: 'terminal_exited' });
+  });
+
   test('what a typed command changes can be undone', async () => {
     const { agent, owner, workspace } = await startPaired({ files: { 'keep.txt': 'kept' } });
     const terminal = await openTerminal(agent);
