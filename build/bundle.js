@@ -1,5 +1,4 @@
 // Builds everything into dist/. `node build/bundle.js main` skips the window, for a quicker turn on the host.
-import { existsSync } from 'node:fs';
 import { copyFile, cp, rm } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
@@ -31,7 +30,7 @@ async function buildMain() {
     ...common,
     entryPoints: {
       cli: 'main/cli/entry.ts',
-      ...(existsSync(join(root, 'main/desktop/entry.ts')) && { desktop: 'main/desktop/entry.ts' }),
+      desktop: 'main/desktop/entry.ts',
       index: 'main/index.ts',
       markdown: 'main/tools/web/markdown-entry.ts',
       sandbox: 'main/os/sandbox/entry.ts',
@@ -61,7 +60,6 @@ async function buildMain() {
 
 // A sandboxed window can load only a single CommonJS file.
 async function buildPreload() {
-  if (!existsSync(join(root, 'preload/index.ts'))) return;
   await build({
     ...common,
     entryPoints: ['preload/index.ts'],

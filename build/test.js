@@ -60,7 +60,7 @@ function runPlaywright() {
 
 installAndBuild();
 runVitest();
-if (filters.length === 0 && existsSync(join(root, 'playwright.config.js'))) runPlaywright();
+if (filters.length === 0) runPlaywright();
 
 if (notRun.length > 0) console.log(`\nNot run on this machine:\n${notRun.map((what) => `  ${what}\n`).join('')}`);
 if (failed.length > 0) console.log(`Failed: ${failed.join(', ')}`);

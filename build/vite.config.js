@@ -12,6 +12,8 @@ export default {
   build: {
     outDir: join(root, 'dist/renderer'),
     emptyOutDir: true,
+    // It is loaded from this computer or its own network.
+    chunkSizeWarningLimit: 1000,
     // The first releases with light-dark(), on which the colour tokens rest.
     target: ['chrome123', 'firefox120', 'safari17.5'],
     // The content security policy need not allow data: addresses.

@@ -19,6 +19,8 @@ import { Session } from './session';
 
 // Nothing announces the end of a process that a command left behind.
 const STRAY_POLL_MS = 2000;
+// Looking costs a tenth of a quick command, so it is not done between two that follow each other at once.
+const CALM_MS = 3;
 
 export interface SandboxSetup {
   parts: SandboxParts;
@@ -204,7 +206,7 @@ export class Sandbox {
     this.starts++;
     const ended = (): void => {
       this.terminals -= Number(isTerminal);
-      if (--this.running === 0) this.calmDownIn(0);
+      if (--this.running === 0) this.calmDownIn(CALM_MS);
     };
     child.exited.then(ended, ended);
   }

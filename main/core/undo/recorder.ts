@@ -64,15 +64,21 @@ export class Recorder {
   async end(activity: Activity): Promise<void> {
     activity.beginToEnd();
     try {
-      await this.catchUp(activity.scope);
-      this.store.setOpen(activity.scope.callId, undefined);
+      // With the last changes where there are any, which saves a commit.
+      let isClosed = false;
+      const close = (): void => {
+        this.store.setOpen(activity.scope.callId, undefined);
+        isClosed = true;
+      };
+      await this.catchUp(activity.scope, close);
+      if (!isClosed) close();
     } finally {
       this.open.splice(this.open.indexOf(activity), 1);
     }
   }
 
   /** Takes in every change that was made in a scope before this call. */
-  async catchUp({ roots, spots }: Pick<Scope, 'roots' | 'spots'>): Promise<void> {
+  async catchUp({ roots, spots }: Pick<Scope, 'roots' | 'spots'>, withLast?: () => void): Promise<void> {
     for (const root of roots) await this.catchUpRoot(root);
     const all = new Map(spots.map((spot) => [spot.path, spot]));
     for (const top of spots.filter(({ path }) => !all.has(dirname(path)))) {
@@ -82,7 +88,10 @@ export class Recorder {
     let pace: Pace | undefined;
     for (let start = 0; start < list.length; start += BATCH) {
       // Timed from its first turn. Resting for time spent waiting would hold up all who wait behind it.
-      await this.queue.run(() => this.take(list.slice(start, start + BATCH), (pace ??= new Pace(this.signal))));
+      const alongside = start + BATCH >= list.length ? withLast : undefined;
+      await this.queue.run(() =>
+        this.take(list.slice(start, start + BATCH), (pace ??= new Pace(this.signal)), alongside),
+      );
     }
   }
 
@@ -132,9 +141,10 @@ export class Recorder {
     return followed;
   }
 
-  private take(spots: Spot[], pace: Pace): Promise<void> {
+  private take(spots: Spot[], pace: Pace, alongside?: () => void): Promise<void> {
     this.signal.throwIfAborted();
     return this.mirror.update(spots, pace, (differences) => {
+      alongside?.();
       for (const difference of differences) {
         const { path, old, now } = difference;
         const credited = credit(path, this.open);

@@ -16,6 +16,7 @@ import { type AnyTool, defineTool } from '../services';
 import { encoding, filePath, reported } from './common';
 
 const MAX_WRITE_BYTES = 16 * 1024 * 1024;
+const LOGGED_CONTENT = 500;
 const WELL_FORMED: Partial<Record<BufferEncoding, RegExp>> = {
   base64: /^[\w+/\s-]*[=\s]*$/,
   base64url: /^[\w+/\s-]*[=\s]*$/,
@@ -118,7 +119,10 @@ const writeTool = defineTool({
     return {
       summary: `Write ${place.shown}`,
       effects: [writes(place)],
-      loggedParams: paramsToLog(place),
+      // Undo holds what was written, and the Log shows it from there.
+      loggedParams:
+        paramsToLog(place) ??
+        (content.length > LOGGED_CONTENT ? { path, characters: content.length, encoding, mode } : undefined),
       async preview() {
         const { old, bytes } = await prepare();
         const detail = typeof mode === 'number' ? `Sets its mode to ${mode.toString(8)}.` : undefined;
