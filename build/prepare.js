@@ -11,6 +11,8 @@ if (!existsSync(join(root, 'node_modules/esbuild'))) {
     console.error('Add --install-links to this command: npm install --global --install-links …');
     process.exit(1);
   }
+  // It is meant for the global install, and npm 11 refuses it for a project's.
+  delete process.env.npm_config_allow_scripts;
   npm('Installing…', 'ci', ...HERE, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund');
 }
 build();
