@@ -20,8 +20,8 @@ const MAX_WAITING_PER_AGENT = 50;
 
 const NOBODY_TO_ASK =
   "This needs the owner's approval, and nobody is there to ask. The owner can open the tray app or the panel " +
-  '("gangway open"), allow it ahead with "gangway rules add", or start Gangway with --allow-shell (for commands) or ' +
-  '--mode full-access.';
+  '("gangway open"), allow it ahead with "gangway rules add", or start Gangway with --mode full-access. ' +
+  'Where there is no sandbox, --allow-shell allows commands.';
 
 const UNATTENDED =
   "This needs the owner's approval, which an unattended run cannot ask for. Nothing was done. The owner can allow " +

@@ -44,8 +44,8 @@ test('a whole task can be done by keyboard alone', async ({ launch }) => {
   await page.keyboard.press('Control+5');
   await tabTo(page.getByRole('searchbox'));
   await page.keyboard.type('touch');
-  await expect(page.getByText('Ask: ')).toBeHidden();
-  await press(page.getByRole('button', { name: /Run touch made\.txt/ }));
+  await expect(page.getByRole('row')).toHaveCount(2);
+  await press(page.getByRole('grid'));
   await press(button('Undo'));
   await press(page.getByRole('alertdialog').getByRole('button', { name: /^Undo/ }));
   await expect.poll(() => existsSync(join(workspace, 'made.txt'))).toBe(false);
