@@ -39,6 +39,11 @@ export interface Entrance {
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void;
 }
 
+export interface AgentEntrance extends Entrance {
+  /** Shows out the agents that came in by this port. One on HTTP has no lasting socket whose end would do that. */
+  dropFrom(port: number): void;
+}
+
 /** What Hono hands to each page. */
 export interface PageEnv {
   Bindings: { incoming: IncomingMessage };

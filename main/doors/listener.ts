@@ -9,8 +9,8 @@ import { errnoOf } from '../os/errno';
 import { isLoopback, lanAddresses } from '../os/network';
 import { AgentSocket } from './agent-socket';
 import {
+  type AgentEntrance,
   type DoorParts,
-  type Entrance,
   MAX_MESSAGE_BYTES,
   refuseUpgrade,
   STRANGER_DEADLINE_MS,
@@ -23,6 +23,12 @@ import { answerPreflight, originIsAllowed } from './origin';
 export interface Address {
   host: string;
   port: number;
+}
+
+/** How a visitor came: by which port of ours, and whether from another machine. */
+interface Way {
+  port: number | undefined;
+  remote: boolean;
 }
 
 const MCP_PATH = /^\/mcp\/?(\?|$)/;
@@ -70,8 +76,7 @@ export class Listener {
     maxPayload: MAX_MESSAGE_BYTES,
     clientTracking: false,
   });
-  /** Each one, and whether it came from another machine. */
-  private readonly visitors = new Map<Visitor, boolean>();
+  private readonly visitors = new Map<Visitor, Way>();
   private server: Server | null = null;
   private pages: Promise<RequestListener> | undefined;
   private mcp: Promise<McpDoor> | undefined;
@@ -86,9 +91,10 @@ export class Listener {
   }
 
   /** What this port serves, for a tunnel's own port to serve too. */
-  readonly entrance: Entrance = {
+  readonly entrance: AgentEntrance = {
     serve: (request, response) => void this.serve(request, response).catch(() => response.destroy()),
     upgrade: (request, stream, head) => void this.upgrade(request, stream, head).catch(() => stream.destroy()),
+    dropFrom: (port) => void this.drop((way) => way.port === port),
   };
 
   /** Once bound, the port is the real one, so that port 0 keeps its number through a restart. */
@@ -105,7 +111,7 @@ export class Listener {
   stop(): Promise<void> {
     return this.change(async () => {
       this.unbind();
-      await this.drop([...this.visitors.keys()]);
+      await this.drop(() => true);
     });
   }
 
@@ -121,8 +127,7 @@ export class Listener {
         throw error;
       }
       // Agents on this machine carry on; those that only LAN let in go with it.
-      if (isLoopback(next.host))
-        await this.drop([...this.visitors].flatMap(([visitor, remote]) => (remote ? [visitor] : [])));
+      if (isLoopback(next.host)) await this.drop(({ remote }) => remote);
     });
   }
 
@@ -199,11 +204,12 @@ export class Listener {
   }
 
   private readonly track: Track = (visitor, { socket }) => {
-    this.visitors.set(visitor, !isLoopback(socket.remoteAddress ?? ''));
+    this.visitors.set(visitor, { port: socket.localPort, remote: !isLoopback(socket.remoteAddress ?? '') });
     void visitor.closed.then(() => this.visitors.delete(visitor));
   };
 
-  private async drop(visitors: Visitor[]): Promise<void> {
+  private async drop(chosen: (way: Way) => boolean): Promise<void> {
+    const visitors = [...this.visitors].flatMap(([visitor, way]) => (chosen(way) ? [visitor] : []));
     for (const visitor of visitors) visitor.close(CloseCode.shutdown, 'server shutting down');
     await Promise.all(visitors.map(({ closed }) => closed));
   }

@@ -1,12 +1,12 @@
 import type { Settings } from '../../shared/model/settings';
 import { messageOf } from '../../shared/rpc/errors';
-import type { Entrance } from '../doors/door';
+import type { AgentEntrance, Entrance } from '../doors/door';
 import type { Tunnel, TunnelParts } from '../doors/tunnels/tunnel';
 import { Queue } from '../os/queue';
 import type { Phone, PhoneParts } from './phone/phone';
 
 export interface RemoteParts extends TunnelParts, PhoneParts {
-  agents: Entrance;
+  agents: AgentEntrance;
 }
 
 // How soon a renewed certificate, a new LAN address or a port that has come free is noticed.

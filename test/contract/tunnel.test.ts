@@ -7,7 +7,7 @@ import { connect } from '../support/agent';
 import { commandLine } from '../support/cli';
 import { browserAt } from '../support/device';
 import { startHost, tempFolder } from '../support/host';
-import { httpAddress } from '../support/mcp';
+import { httpAddress, tokenFor } from '../support/mcp';
 import { installTunnels } from '../support/tunnel';
 
 async function withTunnels(options) {
@@ -51,6 +51,18 @@ describe.skipIf(process.platform === 'win32').each(['cloudflared', 'ngrok', 'tai
 });
 
 describe.skipIf(process.platform === 'win32')('a tunnel', () => {
+  it('drops an MCP agent when switched off, though that holds no socket', async () => {
+    const started = await withTunnels({ settings: { tunnel: true } });
+    const { owner, address, ca } = started;
+    const headers = { authorization: `Bearer ${await tokenFor(started)}`, 'content-type': 'application/json' };
+    const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'agent_whoami' } });
+    await browserAt(await address(), ca).fetch('/mcp', { method: 'POST', headers, body });
+    const connectedAt = async () => Object.values((await owner.call('host.state')).agents)[0].connectedAt;
+    expect(await connectedAt()).not.toBeNull();
+    await owner.call('settings.update', { tunnel: false });
+    expect(await connectedAt()).toBeNull();
+  });
+
   it('lets nobody in while the server is stopped, and drops its agents when switched off', async () => {
     const { owner, address, visit, pid, pair } = await withTunnels({ settings: { tunnel: true } });
     const url = await address();

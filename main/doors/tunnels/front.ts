@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import type { Network } from '../../core/network/network';
-import type { Entrance } from '../door';
+import type { AgentEntrance, Entrance } from '../door';
 
 /** Where a tunnel's address serves the phone's panel. */
 export const PANEL_PATH = '/panel/';
@@ -16,7 +16,7 @@ export interface Front {
  * The loopback port that a tunnel leads to. With one of its own, the public address outlives a change of the agents'
  * port, and can carry the panel although no owner method answers on that port.
  */
-export async function openFront(agents: Entrance, panel: () => Entrance | null, network: Network): Promise<Front> {
+export async function openFront(agents: AgentEntrance, panel: () => Entrance | null, network: Network): Promise<Front> {
   const route = (request: IncomingMessage): Entrance => {
     const entrance = request.url?.startsWith(PANEL_PATH) ? panel() : null;
     if (entrance) request.url = request.url?.slice(PANEL_PATH.length - 1);
@@ -39,6 +39,7 @@ export async function openFront(agents: Entrance, panel: () => Entrance | null, 
     close() {
       server.close();
       for (const socket of sockets) socket.destroy();
+      agents.dropFrom(port);
       release();
     },
   };

@@ -1,6 +1,6 @@
 import type { TunnelProgram, TunnelState } from '../../../shared/model/remote';
 import type { Network } from '../../core/network/network';
-import type { Entrance } from '../door';
+import type { AgentEntrance, Entrance } from '../door';
 import { type Front, openFront } from './front';
 import { Supervisor, type SupervisorParts } from './supervisor';
 
@@ -18,7 +18,7 @@ export class Tunnel {
 
   constructor(
     private readonly parts: TunnelParts,
-    private readonly agents: Entrance,
+    private readonly agents: AgentEntrance,
     private readonly panel: () => Entrance | null,
     private readonly onAddress: () => void,
   ) {}
