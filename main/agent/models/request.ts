@@ -34,13 +34,19 @@ const MAX_WAIT_MS = 60_000;
 // The SDK would print these to the terminal, in the middle of what `gangway run` writes.
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
+const schemas = new WeakMap<z.ZodType, object>();
+
+function schemaOf(input: AgentTool['input']): object {
+  if (!(input instanceof z.ZodType)) return input;
+  let schema = schemas.get(input);
+  if (!schema) schemas.set(input, (schema = inputSchemaOf(input)));
+  return schema;
+}
+
 /** Arguments are checked when the call is made, so that a mistake goes back to the model as a result. */
 function toolSetOf(tools: readonly AgentTool[]): ToolSet {
   return Object.fromEntries(
-    tools.map(({ name, description, input }) => {
-      const schema = input instanceof z.ZodType ? inputSchemaOf(input) : input;
-      return [name, { description, inputSchema: jsonSchema(schema as object) }];
-    }),
+    tools.map(({ name, description, input }) => [name, { description, inputSchema: jsonSchema(schemaOf(input)) }]),
   );
 }
 
@@ -48,7 +54,9 @@ async function attempt(model: Model, { system, messages, tools, onText }: Reques
   const stream = streamText({
     model: model.client,
     system: system ? { role: 'system', content: system, providerOptions: CACHE_UP_TO_HERE } : undefined,
-    messages: forModel(messages, model),
+    // Given as `messages`, the whole history would be validated again at every step, which holds up the host.
+    prompt: '',
+    prepareStep: () => ({ messages: forModel(messages, model) }),
     tools: tools && toolSetOf(tools),
     temperature: turn.options.temperature,
     maxOutputTokens: turn.options.maxOutputTokens,
