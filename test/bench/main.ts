@@ -9,6 +9,7 @@ import { firstRequest, installOpencode } from './cases/first-request';
 import { footprint } from './cases/footprint';
 import { terminalCases } from './cases/terminal';
 import { makeProject } from './fixture';
+import { timeTheRest } from './once';
 import { installPeers } from './peers';
 import { race } from './race';
 import { misses, table, writeDocs } from './report';
@@ -88,7 +89,8 @@ async function main() {
         ],
       });
     }
-    if (!/^(start|model)$/.test(flags.only))
+    if (wants('rest')) add({ figures: await timeTheRest(stage) });
+    if (!/^(start|model|rest)$/.test(flags.only))
       for (const scale of flags.small ? [1] : [1, 10]) await compare(stage, scale);
   } finally {
     await stage.stopAll();

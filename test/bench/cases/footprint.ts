@@ -9,7 +9,7 @@ const IDLE_MS = 5000;
 const TICKS_A_SECOND = 100;
 
 const treeOf = ({ child }) => findTree(({ pid }) => pid === child.pid).map(({ pid }) => pid);
-const sumOver = (side, file, pick) =>
+export const sumOver = (side, file, pick) =>
   treeOf(side).reduce((sum, pid) => sum + pick(readFileSync(`/proc/${pid}/${file}`, 'latin1')), 0);
 const megabytes = (side) => sumOver(side, 'status', (text) => Number(/VmRSS:\s*(\d+)/.exec(text)[1]) / 1024);
 const ticks = (side) =>

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { _electron, chromium, expect } from '@playwright/test';
 import { connectToHost } from '../../../main/owner/local/client';
 import { watch } from '../../support/owner';
-import { findProgram, ROOT, ROOT_SWITCHES } from './machine';
+import { findChromium, ROOT, ROOT_SWITCHES } from './machine';
 
 const BUILT_CLI = [process.execPath, join(ROOT, 'dist/main/cli.js')];
 const WINDOW = { width: 1100, height: 720 };
@@ -52,7 +52,7 @@ export async function launchHeadless(machine, flags, [program, ...args] = BUILT_
     cwd: machine.home,
   });
   const browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM_PATH ?? findProgram('chromium', 'chromium-browser', 'google-chrome'),
+    executablePath: findChromium(),
   });
   const owner = await attach(machine);
   const page = await (await browser.newContext({ viewport: WINDOW })).newPage();
