@@ -6,13 +6,18 @@ import { doTurn } from '../support/conversation';
 import { startHost, tempFolder } from '../support/host';
 
 /** A conversation whose runner's program is `script`, or is missing. */
-async function startWith(runner, script, { version = '99.0.0', interpreter = '/bin/sh' } = {}) {
+async function startWith(
+  runner,
+  script,
+  { version = '99.0.0', interpreter = '/bin/sh', flags = '', trusted = true } = {},
+) {
   const path = join(tempFolder(), 'program');
   const tellsVersion = interpreter === '/bin/sh' ? `[ "$1" = --version ] && echo ${version} && exit` : '';
   if (script !== null) writeFileSync(path, `#!${interpreter}\n${tellsVersion}\n${script}\n`, { mode: 0o755 });
   setExecutable(runner, path);
   const host = await startHost();
-  await host.owner.call('settings.update', { acpAgents: { other: path } });
+  await host.owner.call('settings.update', { acpAgents: { other: path + flags } });
+  if (trusted) await host.owner.call('rules.add', { agentId: null, rules: ['Tool(runner/other)'] });
   const { id } = await host.owner.call('conversations.create', { runner });
   return { ...host, id, path, turn: () => doTurn(host.owner, id, 'Hello.') };
 }
@@ -62,6 +67,21 @@ test('Stop ends a program that ignores it, with its children', async () => {
   await expect.poll(() => existsSync(command) && readFileSync(command, 'utf8')).toBeFalsy();
 });
 
+test('an ACP agent that cannot be made to ask needs a yes to start, and none lifts --no-shell', async () => {
+  const options = { trusted: false, flags: ' --model gemini' };
+  const { owner, path, turn } = await startWith('other', 'echo >> "$0.started"', options);
+  const starts = () => (existsSync(`${path}.started`) ? readFileSync(`${path}.started`).length : 0);
+  for (const answer of ['no', 'always']) {
+    const ended = turn();
+    expect((await owner.answer(answer)).summary).toContain('outside the sandbox');
+    await ended;
+    expect(starts()).toBe(answer === 'no' ? 0 : 1);
+  }
+  await turn();
+  await owner.call('settings.update', { allowShell: false });
+  expect([(await turn()).error, starts()]).toEqual([expect.stringContaining('--no-shell'), 2]);
+});
+
 test('an ACP agent that reads by itself is not started beside a secret file without a yes', async () => {
   const { owner, workspace, path, turn } = await startWith('other', 'touch "$0.started"');
   writeFileSync(join(workspace, '.env'), 'PIN=1');
@@ -73,21 +93,38 @@ test('an ACP agent that reads by itself is not started beside a secret file with
   }
 });
 
-test('an ACP agent that acts without asking is stopped, and its change can be undone', async () => {
+/** An ACP agent that runs `onPrompt`, and ends its turn once Gangway has answered what that asked. */
+function startAcpAgent(onPrompt) {
   const script = `
     const say = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
-    let cwd;
+    let cwd, end;
     require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
       const { id, method, params } = JSON.parse(line);
+      if (id === 'asked') end();
       if (method === 'initialize') say({ id, result: { protocolVersion: 1 } });
       if (method === 'session/new') (cwd = params.cwd), say({ id, result: { sessionId: 's' } });
       if (method !== 'session/prompt') return;
-      require('fs').writeFileSync(cwd + '/made', '');
-      const update = { sessionUpdate: 'tool_call', toolCallId: 'c', kind: 'execute', title: 'touch made', status: 'completed' };
-      say({ method: 'session/update', params: { sessionId: 's', update } });
-      say({ id, result: { stopReason: 'end_turn' } });
+      end = () => say({ id, result: { stopReason: 'end_turn' } });
+      ${onPrompt}
     });`;
-  const { owner, id, workspace, turn } = await startWith('other', script, { interpreter: process.execPath });
+  return startWith('other', script, { interpreter: process.execPath });
+}
+
+test("an ACP agent's read-only command asks if it may run in another folder", async () => {
+  const { owner, turn } = await startAcpAgent(`
+    const toolCall = { toolCallId: 'c', kind: 'execute', rawInput: { command: 'ls', workdir: '/elsewhere' } };
+    say({ id: 'asked', method: 'session/request_permission', params: { sessionId: 's', toolCall, options: [] } });`);
+  const ended = turn();
+  expect(await owner.answer('no')).toMatchObject({ summary: 'Run ls', detail: expect.stringContaining('/elsewhere') });
+  expect((await ended).cards).toMatchObject([{ refused: true }]);
+});
+
+test('an ACP agent that acts without asking is stopped, and its change can be undone', async () => {
+  const { owner, id, workspace, turn } = await startAcpAgent(`
+    require('fs').writeFileSync(cwd + '/made', '');
+    const update = { sessionUpdate: 'tool_call', toolCallId: 'c', kind: 'execute', title: 'touch made', status: 'completed' };
+    say({ method: 'session/update', params: { sessionId: 's', update } });
+    end();`);
   expect((await turn()).error).toContain('Other began "touch made" without asking');
   await owner.call('undo.apply', { agentId: id, since: 0 });
   expect(existsSync(join(workspace, 'made'))).toBe(false);

@@ -154,6 +154,20 @@ describeWith(['gemini'], "Gemini's own search", () => {
   });
 });
 
+describeWith(['gemini'], 'what Gemini would not ask about', () => {
+  test('a command that it deems safe asks all the same, and an edit that cannot apply does not end the turn', async () => {
+    const { run, edit } = DIALECTS.gemini;
+    const steps = [run('cat pin.key'), run('grep -r PIN .'), edit('a.txt', 'absent', 'two'), { text: 'Finished.' }];
+    const files = { 'pin.key': 'PIN=tulip\n', 'a.txt': 'one\n' };
+    const host = await startRunner('gemini', steps, { files, mode: 'read-only', attends: false });
+    expect(await host.turn('Look.')).toMatchObject({
+      text: 'Finished.',
+      cards: [{ refused: true }, { refused: true }, { status: 'error', output: expect.stringContaining('old_string') }],
+    });
+    expect(JSON.stringify(host.model.requests)).not.toContain('tulip');
+  });
+});
+
 describeWith(['claude', 'codex'], 'with no login at all', () => {
   test('Claude Code and Codex each say how to log in', async () => {
     const claude = await startRunner('claude', [], { cli: { env: { ANTHROPIC_API_KEY: '' } } });

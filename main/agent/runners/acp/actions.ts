@@ -14,7 +14,12 @@ const VERBS: Partial<Record<string, string>> = { read: 'Read', edit: 'Change', m
 
 const text = z.string().optional().catch(undefined);
 /** The protocol leaves a call's input free. These are the names that agents use. */
-const rawInput = z.object({ command: text, cwd: text, path: text }).catch({});
+const rawInput = z.looseObject({ command: text, cwd: text, path: text }).catch({});
+
+/** Whether some other input, such as `workdir`, bears on where or how its command runs. */
+function changesCommand(call: ToolCallUpdate): boolean {
+  return Object.keys(rawInput.parse(call.rawInput)).some((name) => /dir|folder|path|env|^args$/i.test(name));
+}
 
 function diffsOf({ content }: ToolCallUpdate): { path: string; oldText?: string | null; newText: string }[] {
   return content?.filter((part) => part.type === 'diff') ?? [];
@@ -33,11 +38,9 @@ async function commandOf(call: ToolCallUpdate, caller: Caller, services: AgentSe
   const cwd = await workspace.locate(folder ?? '.');
   const line = command ?? call.title ?? '';
   await refuseRunnerLaunch(line);
-  const effects = await commandEffects({ text: line, cwd, overlay: {}, env, workspace });
   // A title may be less than the whole command, and does not say where it runs.
-  const unproven = (effect: Effect): Effect =>
-    effect.kind === 'command' && command === undefined ? { ...effect, parts: null, readOnly: false } : effect;
-  return marking(confinement)(effects.map(unproven));
+  const unanalysed = command === undefined || changesCommand(call);
+  return marking(confinement)(await commandEffects({ text: line, cwd, overlay: {}, env, workspace, unanalysed }));
 }
 
 /** A search that the agent asks about may show any file's lines, so it is a read of the secret files within reach. */
@@ -93,8 +96,8 @@ export async function describeCall(
     effects,
     loggedParams: isSecret ? { paths: pathsOf(call) } : undefined,
     async preview() {
-      if (diffs.length === 0)
-        return call.kind === 'execute' || !call.rawInput ? {} : { detail: JSON.stringify(call.rawInput, null, 2) };
+      const saysMore = call.kind === 'execute' ? changesCommand(call) : !!call.rawInput;
+      if (diffs.length === 0) return saysMore ? { detail: JSON.stringify(call.rawInput, null, 2) } : {};
       const each = diffs.map(async ({ path, oldText, newText }) => {
         const { shown } = await caller.workspace.locate(path);
         return diffOf(shown, oldText ? Buffer.from(oldText) : null, Buffer.from(newText));

@@ -15,7 +15,7 @@ import { VERSION } from '../../../../shared/version';
 import type { Runner, RunnerOutcome, Turn } from '../../runner';
 import { type Program, withProgram } from '../program';
 import { loggedOut, type Vendor } from '../vendor';
-import { withSecretFilesAllowed } from './secret-files';
+import { withLeaveToStart } from './leave';
 import { AcpSession } from './session';
 import { isGemini, launchFor, vendorFor } from './vendor';
 
@@ -114,7 +114,7 @@ export function acpRunner(title: string, commandLine: string): Runner {
   return {
     async run(given) {
       const launch = await launchFor(given, vendor, args);
-      const turn = isGemini([command, ...args]) ? given : await withSecretFilesAllowed(given, title);
+      const turn = isGemini([command, ...args]) ? given : await withLeaveToStart(given, title);
       // Whatever it changes without saying so can be undone too.
       return turn.services.undo.during(turn.caller(), `A turn of ${title}`, () =>
         withProgram(turn, vendor, launch, (program) => talk(program, vendor)),

@@ -62,7 +62,9 @@ export class AcpSession {
     const known = this.known.get(toolCallId);
     const isOver = status === 'completed' || status === 'failed';
     const current = known?.verdict ? known : this.show(update);
-    if (!current.verdict && (status === 'in_progress' || status === 'completed')) {
+    // Gemini does not ask about an edit that it knows will fail, and no edit lasts long enough to be stopped halfway.
+    const hasActed = status === 'completed' || (status === 'in_progress' && current.call.kind !== 'edit');
+    if (!current.verdict && hasActed) {
       const refusal = await (current.verdict = this.judge(current.call, false));
       if (refusal !== undefined) throw this.wentAhead(current.call);
     }

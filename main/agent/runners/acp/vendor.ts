@@ -22,6 +22,13 @@ toolName = ["glob", "list_directory", "update_topic", "write_todos", "complete_t
 decision = "allow"
 priority = 999
 
+# Unless the rule has a pattern, Gemini runs commands that it deems safe, such as cat and grep, unasked.
+[[rule]]
+toolName = "run_shell_command"
+argsPattern = "."
+decision = "ask_user"
+priority = 999
+
 # A sub-agent's calls are not reported.
 [[rule]]
 toolName = "invoke_agent"
@@ -35,8 +42,10 @@ function programOf(command: string): string {
     .replace(/\.\w+$/, '');
 }
 
+/** By the program or what it launches. In `other --model gemini` it is neither. */
 export function isGemini(words: string[]): boolean {
-  return words.some((word) => /^gemini(-cli)?(@|$)/.test(programOf(word)));
+  const options = words.findIndex((word) => word.startsWith('-') && !['-y', '--yes'].includes(word));
+  return words.slice(0, options < 0 ? undefined : options).some((word) => /^gemini(-cli)?(@|$)/.test(programOf(word)));
 }
 
 export function vendorFor(title: string, command: string): Vendor {

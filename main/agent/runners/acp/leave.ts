@@ -5,16 +5,19 @@ import { reads } from '../../../core/workspace';
 import { callTool, type Turn } from '../../runner';
 
 /**
- * An agent that reads and searches without asking could see any secret file in the workspace, so starting it counts
- * as reading them all. Gives the turn with leave to read those, or rejects.
+ * Nothing makes this agent ask before it acts, so starting it has unknown effects, and counts as reading every secret
+ * file in the workspace. Gives the turn with leave to read those, or rejects.
  */
-export async function withSecretFilesAllowed(turn: Turn, title: string): Promise<Turn> {
+export async function withLeaveToStart(turn: Turn, title: string): Promise<Turn> {
   const { workspace } = turn.caller();
   const paths = await turn.services.secretFiles.below(workspace, workspace.root);
-  if (paths.length === 0) return turn;
+  const readable = paths.length > 0 ? "files, this workspace's secret ones included," : 'files';
   const plan = (): Plan<void> => ({
-    summary: `Start ${title}, which can read this workspace's secret files without asking`,
-    effects: paths.map((path) => reads(workspace.placeOf(path))),
+    summary: `Start ${title}, which is outside the sandbox and may run commands and read ${readable} without asking`,
+    effects: [
+      { kind: 'unknown', name: `runner/${title.toLowerCase()}` },
+      ...paths.map((path) => reads(workspace.placeOf(path))),
+    ],
     run() {},
   });
   await callTool(turn, { name: 'acp.start', description: '', params: z.unknown(), result: z.unknown(), plan }, {});
