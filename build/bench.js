@@ -1,20 +1,11 @@
 // `npm run bench`: Gangway against its peers and the floors, in one run. docs/performance.md has the options.
 import { join } from 'node:path';
-import { findElectron, installAndBuild, root, run } from './checkout.js';
+import { bundleOwnCode, findElectron, installAndBuild, root, run } from './checkout.js';
 
 installAndBuild();
-const { build } = await import('esbuild');
 const program = join(root, 'node_modules/.cache/gangway-bench.mjs');
-await build({
-  entryPoints: [join(root, 'test/bench/main.ts')],
-  outfile: program,
-  bundle: true,
-  packages: 'external',
-  platform: 'node',
-  format: 'esm',
-  // The tests' helpers find the project from where their own file lies.
-  define: { 'import.meta.dirname': JSON.stringify(join(root, 'test/bench/cases')) },
-});
+// Each of its files finds the project as if it lay among the cases.
+await bundleOwnCode('test/bench/main.ts', program, { 'import.meta.dirname': JSON.stringify(join(root, 'test/bench/cases')) });
 
 const args = [program, ...process.argv.slice(2)];
 if (run(process.execPath, [...args, '--install']) !== 0) process.exit(1);

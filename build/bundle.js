@@ -2,7 +2,7 @@
 import { copyFile, cp, rm } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { build } from 'esbuild';
+import { build } from 'rolldown';
 
 const root = join(import.meta.dirname, '..');
 const dist = join(root, 'dist');
@@ -21,38 +21,53 @@ const UNBUNDLED = [
   'react-devtools-core',
   '@napi-rs/keyring',
 ];
-const common = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node20', external: UNBUNDLED };
+const common = {
+  cwd: root,
+  platform: 'node',
+  external: UNBUNDLED,
+  transform: { target: 'node20', define: { 'process.env.NODE_ENV': '"production"' } },
+  resolve: {
+    alias: {
+      'is-in-ci': join(root, 'main/cli/tui/not-in-ci.ts'),
+      // Its default entry hides its imports from a bundler.
+      'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+    },
+  },
+  logLevel: 'warn',
+  checks: { pluginTimings: false, ineffectiveDynamicImport: false, eval: false },
+};
+// Names are kept, for stack traces.
+const minify = { compress: true, mangle: false };
+
+/** One chunk for all that these files import at once. Left alone it would be some ninety, each costing 0.5 ms to load. */
+function chunkFor(name, ...files) {
+  let modules;
+  const collect = (graph) => {
+    modules = new Set(files.map((file) => join(root, file)));
+    for (const id of modules) for (const next of graph.getModuleInfo(id)?.importedIds ?? []) modules.add(next);
+    return modules;
+  };
+  return { name: (id, graph) => ((modules ?? collect(graph)).has(id) ? name : null) };
+}
 
 async function buildMain() {
   const outdir = join(dist, 'main');
   await rm(outdir, { recursive: true, force: true });
-  await build({
-    ...common,
-    entryPoints: {
-      cli: 'main/cli/entry.ts',
-      desktop: 'main/desktop/entry.ts',
-      index: 'main/index.ts',
-      markdown: 'main/tools/web/markdown-entry.ts',
-      sandbox: 'main/os/sandbox/entry.ts',
-      spawner: 'main/os/spawner/entry.ts',
-    },
-    outdir,
-    format: 'esm',
-    // Each lazy import becomes a chunk that start-up never reads.
-    splitting: true,
-    define: { 'process.env.NODE_ENV': '"production"' },
-    alias: {
-      'is-in-ci': './main/cli/tui/not-in-ci.ts',
-      // Its default entry hides its imports from a bundler.
-      'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
-    },
-    minifySyntax: true,
-    minifyWhitespace: true,
-    // Bundled CommonJS libraries call require() for Node's own modules.
-    banner: {
-      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
-    },
-  });
+  // Every other lazy import becomes a chunk that start-up never reads.
+  const groups = [
+    chunkFor('attach', 'main/cli/attach.ts', 'main/cli/output.ts', 'main/cli/program.ts'),
+    chunkFor('host', 'main/host.ts', 'main/cli/commands/start.ts'),
+  ];
+  const inputs = [
+    { cli: 'main/cli/entry.ts', desktop: 'main/desktop/entry.ts', index: 'main/index.ts' },
+    { sandbox: 'main/os/sandbox/entry.ts' },
+    { spawner: 'main/os/spawner/entry.ts' },
+    { markdown: 'main/tools/web/markdown-entry.ts' },
+  ];
+  for (const input of inputs) {
+    const output = { dir: outdir, minify, codeSplitting: input.cli ? { groups } : false };
+    await build({ ...common, input, preserveEntrySignatures: 'allow-extension', output });
+  }
   for (const wasm of ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-bash/tree-sitter-bash.wasm']) {
     await copyFile(require.resolve(wasm), join(outdir, wasm.split('/')[1]));
   }
@@ -60,12 +75,7 @@ async function buildMain() {
 
 // A sandboxed window can load only a single CommonJS file.
 async function buildPreload() {
-  await build({
-    ...common,
-    entryPoints: ['preload/index.ts'],
-    outfile: join(dist, 'preload/index.cjs'),
-    format: 'cjs',
-  });
+  await build({ ...common, input: 'preload/index.ts', output: { file: join(dist, 'preload/index.cjs'), format: 'cjs' } });
   await cp(join(root, 'build/icons/app'), join(dist, 'icons'), { recursive: true });
 }
 

@@ -1,7 +1,7 @@
 // What `npm start` and `npm test` share. It runs before anything is installed, so it imports only Node's own modules.
 import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 
 export const root = join(import.meta.dirname, '..');
 /** Flags that keep npm in the checkout, whatever it has inherited. */
@@ -49,4 +49,12 @@ export function findElectron() {
   const program = found.stdout.trim().split('\n').at(-1);
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1' };
   return spawnSync(program, ['--version'], { ...options, env }).status === 0 ? program : null;
+}
+
+/** Makes some of the project's TypeScript runnable, as one file that finds its packages in the checkout. */
+export async function bundleOwnCode(input, file, define = {}) {
+  const { build } = await import('rolldown');
+  const external = (id) => !id.startsWith('.') && !isAbsolute(id);
+  const output = { file, codeSplitting: false };
+  await build({ input: join(root, input), platform: 'node', external, transform: { define }, output });
 }

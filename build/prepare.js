@@ -5,7 +5,7 @@ import { build, HERE, npm, root } from './checkout.js';
 
 // `npm install --global GIT-URL` passes --global on to its own install in the clone. That leaves the clone without
 // its tools and, unless --install-links is given too, makes the package a link to a folder that npm then removes.
-if (!existsSync(join(root, 'node_modules/esbuild'))) {
+if (!existsSync(join(root, 'node_modules/rolldown'))) {
   const { npm_config_global: global, npm_config_install_links: installLinks } = process.env;
   if (global === 'true' && installLinks !== 'true') {
     console.error('Add --install-links to this command: npm install --global --install-links …');

@@ -3,9 +3,8 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { build } from 'esbuild';
 import { compile } from 'json-schema-to-typescript';
-import { root } from './checkout.js';
+import { bundleOwnCode, root } from './checkout.js';
 
 const types = join(root, 'dist/types');
 
@@ -29,8 +28,7 @@ function declareLibrary() {
 
 async function loadTools() {
   const outfile = join(types, 'tools.mjs');
-  const entryPoints = [join(root, 'main/tools/index.ts')];
-  await build({ entryPoints, outfile, bundle: true, packages: 'external', platform: 'node', format: 'esm' });
+  await bundleOwnCode('main/tools/index.ts', outfile);
   const { TOOLS } = await import(pathToFileURL(outfile));
   rmSync(outfile);
   return TOOLS;
