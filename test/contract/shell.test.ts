@@ -1,7 +1,11 @@
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { chmodSync, cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Launcher } from '../../main/os/launcher';
 import { findTree } from '../../main/os/process-tree';
+import { run } from '../../main/os/run';
+import { IS_ROOT } from '../support/account';
 import { writeFiles } from '../support/folders';
 import { pair } from '../support/agent';
 import { commandLine, ROOT } from '../support/cli';
@@ -39,7 +43,7 @@ describe('shell.exec', () => {
       stdin: 'é\0\n',
     });
     expect(first.stdout).toBe(`${workspace}/sub\nx2\né\0\n`);
-    for (let run = 0; run < 3; run++) {
+    for (let round = 0; round < 3; round++) {
       expect((await exec('pwd; echo "[$A$C]"; cat; export C=1; cd /')).stdout).toBe(`${workspace}\n[]\n`);
     }
   });
@@ -147,6 +151,31 @@ test('no command sees what an earlier one left in its shell, and each can be int
   expect(many.map(({ stdout, exitCode }) => [Number(stdout), exitCode])).toEqual(
     many.map((_, index) => [index, index]),
   );
+});
+
+test.each([
+  ['sleep 300 & kill %1; wait; echo after', {}],
+  ['echo $((1 / 0))\necho after', {}],
+  ['touch x; echo after', { LC_ALL: 'xx_XX.UTF-8' }],
+])('%j runs to its end, as under bash -c', async (command, env) => {
+  const { exec } = await shell();
+  expect(await exec(command, { env })).toMatchObject({ exitCode: 0, stdout: 'after\n' });
+});
+
+test('commands run on a Node whose files in /proc are closed, as after setcap', async () => {
+  const folder = tempFolder();
+  chmodSync(folder, 0o755);
+  cpSync(join(ROOT, 'dist/main'), folder, { recursive: true });
+  writeFiles(folder, { 'package.json': '{"type":"module"}' });
+  // Linux closes them as well for a program that may be run but not read.
+  cpSync(process.execPath, join(folder, 'node'));
+  chmodSync(join(folder, 'node'), 0o111);
+  const account = IS_ROOT ? { uid: 65_534, gid: 65_534 } : {};
+  const spawner = spawn('./node', ['spawner.js', folder], { cwd: folder, env: { PATH: '/usr/bin:/bin' }, ...account });
+  const launcher = new Launcher({ id: folder, spawner });
+  onTestFinished(() => launcher.close());
+  const spec = { owner: 'host', cwd: '/', env: {}, command: 'echo ran' };
+  expect(await run(launcher, spec, { timeoutMs: 20_000 })).toMatchObject({ exitCode: 0, stdout: 'ran\n' });
 });
 
 test('a file that the host was started with open stays out of the sandbox', async () => {

@@ -37,7 +37,8 @@ class ForkingShell {
     const spec = { owner, env, cwd: '/', file: COMMAND_SHELL, args: shellArguments(LOOP), openInput: true };
     this.process = startProcess(spec.file, spec.args, spec);
     const [reports, errors] = this.process.outputs;
-    errors?.destroy();
+    // Read, not closed: a warning as bash starts, such as one about a missing locale, would end it with SIGPIPE.
+    errors?.resume();
     if (reports)
       createInterface(reports).on('line', (line) => this.changes.emit('change', this.reports.push(Number(line))));
     const die = (): void => {
@@ -53,7 +54,7 @@ class ForkingShell {
     const mark = nextMark(owner);
     const pipes = [takePipe(), takePipe()];
     const [stdout, stderr] = pipes.map(({ write }) => `/proc/${process.pid}/fd/${write}`);
-    const setUp = `exec </dev/null >${stdout} 2>${stderr};export ${MARK_VARIABLE}=${quote(mark)};SECONDS=0;cd -- ${quote(cwd)}||exit;unset OLDPWD`;
+    const setUp = `exec </dev/null >${stdout} 2>${stderr}||exit;export ${MARK_VARIABLE}=${quote(mark)};SECONDS=0;cd -- ${quote(cwd)}||exit;unset OLDPWD`;
     this.process.input?.write(`${setUp}\0${text}\0`);
 
     let killed = false;
