@@ -107,6 +107,23 @@ describe('the sandbox', () => {
     expect(await sh('git add -A; git status --short; cat .env')).toBe('API_KEY=[secret:API_KEY]\n');
   });
 
+  test('a commit leaves secret files as the owner last staged them, byte for byte', async () => {
+    const files = { '.env.development': 'A=1\n', 'debug.keystore': Buffer.from([0xff, 0xfe, 1]) };
+    const { sh, workspace } = await startSandboxed({ files });
+    commitAll(workspace);
+    const commit = () => sh('echo x >> a && git add -A && git commit -qam Agent && git show --format= --name-only');
+    writeFiles(workspace, { '.env.development': 'A=2\n', '.env.test': 'T=1\n', 'debug.keystore': 'edited' });
+    expect(await commit()).toBe('a\n');
+    git(workspace, 'add', '-A');
+    git(workspace, 'commit', '-qm', 'Owner');
+    expect(await commit()).toBe('a\n');
+  });
+
+  test('its helper does not go by the name of the servers that agents stop by name', async () => {
+    const { sh } = await startSandboxed();
+    expect(await sh('cat /proc/2/comm /proc/2/cmdline')).not.toContain('node');
+  });
+
   test('a secret file that the owner always allows is shown', async () => {
     const { sh, agent, owner } = await startSandboxed({ files: { '.env': 'PORT=1' } });
     await Promise.all([agent.call('fs.read', { path: '.env' }), owner.answer('always')]);

@@ -59,6 +59,7 @@ export class Guard {
   /** Harmless parts of repositories that commands made. They stay changeable, and are judged after each change. */
   private made = new Set<string>();
   private standIns = new Map<string, Awaited<ReturnType<OwnFiles['standInFor']>>>();
+  private stagings = '';
 
   constructor(
     private readonly folders: GuardedFolder[],
@@ -123,17 +124,21 @@ export class Guard {
 
   private async hide(paths: string[], review: Review): Promise<void> {
     const standIns: Guard['standIns'] = new Map();
+    const stagings = this.folders.map(({ files }) => files.stagings).join();
     for (const path of paths) {
       const named = statsOf(path);
       const target = named && this.targetOf(path, named);
       if (!target?.stats.isFile()) continue;
       const version = `${target.path}:${identity(target.stats)}:${target.stats.mtimeMs}`;
-      const found = this.standIns.get(version) ?? (await this.own.standInFor(target.path));
+      let found = this.standIns.get(version);
+      if (!found || (found.standIn && stagings !== this.stagings))
+        found = await this.own.standInFor(target.path, target.stats.mode);
       standIns.set(version, found);
       if (found.tracked) review.tracked.push(path);
       if (found.standIn) this.add(review, { kind: 'hidden', path: target.path, standIn: found.standIn }, target.stats);
     }
     this.standIns = standIns;
+    this.stagings = stagings;
     this.own.ignore([...review.covers.values()].flatMap(({ kind, path }) => (kind === 'hidden' ? [path] : [])));
   }
 

@@ -1,16 +1,18 @@
-import { randomUUID } from 'node:crypto';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { PassThrough } from 'node:stream';
 import type { Launcher } from '../../os/launcher';
 import { withFile } from '../../os/open-file';
-import { run } from '../../os/run';
-import type { Environment } from '../../os/spawner/protocol';
+import { run, waitFor } from '../../os/run';
+import type { Environment, LaunchSpec } from '../../os/spawner/protocol';
 import { systemProgram } from '../../os/system-program';
 import { carriedSettings, ignorePattern, parseSettings } from './git-settings';
 
 // A comment, so that programs which load a .env carry on without its values.
 export const HIDDEN_TEXT = "# Gangway's sandbox hides this secret file. To ask the owner for it, call fs.read.\n";
-const HIDDEN_FILE = 'hidden';
+const GIT_LIMITS = { timeoutMs: 10_000 };
 const MAX_FILE_BYTES = 1024 * 1024;
 // Reading a repository from out here must run nothing that its settings name.
 const INERT = ['-c', 'core.fsmonitor=false', '-c', 'protocol.allow=never'];
@@ -23,6 +25,8 @@ export function readSmallFile(path: string): Promise<string> {
 /** The files that are made for one sandbox: git's and npm's settings, and what is shown in place of secrets. */
 export class OwnFiles {
   private ownerIgnores = '';
+  /** The id of the blob that each stand-in holds, or none. */
+  private readonly shown = new Map<string, string>();
 
   constructor(
     readonly folder: string,
@@ -30,7 +34,6 @@ export class OwnFiles {
     private readonly ownerEnv: Environment,
   ) {
     mkdirSync(folder, { recursive: true });
-    this.write(HIDDEN_FILE, HIDDEN_TEXT);
   }
 
   /** `seenAt` is this folder's path in the sandbox. Gives the variables that lead programs to the files. */
@@ -54,24 +57,46 @@ export class OwnFiles {
    * The name of the file to show in place of a secret one. One that git tracks is shown as git has it, since history
    * gives that away already and anything else would be staged. That takes no stand-in until the owner edits it.
    */
-  async standInFor(path: string): Promise<{ standIn: string | undefined; tracked: boolean }> {
-    const staged = await this.git(dirname(path), 'cat-file', 'blob', `:./${basename(path)}`);
-    if (staged === undefined) return { standIn: HIDDEN_FILE, tracked: false };
-    if (staged === (await readSmallFile(path))) return { standIn: undefined, tracked: true };
-    const standIn = randomUUID();
-    this.write(standIn, staged);
-    return { standIn, tracked: true };
+  async standInFor(path: string, mode: number): Promise<{ standIn: string | undefined; tracked: boolean }> {
+    const [folder, name] = [dirname(path), basename(path)];
+    const blob = (await this.git(folder, 'rev-parse', '-q', '--verify', `:./${name}`))?.trim();
+    const isAsStaged = !!blob && blob === (await this.git(folder, 'hash-object', '--no-filters', '--', name))?.trim();
+    const standIn = hash('sha256', path);
+    // A mount cannot be lifted, so one that is no longer needed must still show the right thing.
+    if (!isAsStaged || this.shown.has(standIn)) {
+      await this.fill(standIn, folder, blob);
+      chmodSync(join(this.folder, standIn), 0o644 | (mode & 0o111));
+    }
+    return { standIn: isAsStaged ? undefined : standIn, tracked: !!blob };
+  }
+
+  /** In place, for the mounts that show it, and only when it must change, since a command may be reading it. */
+  private async fill(standIn: string, cwd: string, blob = ''): Promise<void> {
+    if (this.shown.get(standIn) === blob) return;
+    if (blob) {
+      const output = new PassThrough();
+      const child = this.launcher.start(this.gitSpec(cwd, ['cat-file', 'blob', blob]), (stream, chunk) => {
+        if (stream === 'stdout' && output.writable) output.write(chunk);
+      });
+      const ended = waitFor(child, GIT_LIMITS).finally(() => output.end());
+      await Promise.all([ended, writeFile(join(this.folder, standIn), output)]);
+    } else this.write(standIn, HIDDEN_TEXT);
+    this.shown.set(standIn, blob);
   }
 
   private write(name: string, text: string): void {
     writeFileSync(join(this.folder, name), text);
   }
 
-  private async git(cwd: string, ...args: string[]): Promise<string | undefined> {
+  private gitSpec(cwd: string, args: string[]): LaunchSpec {
     const program = systemProgram({ file: 'git', args: [...INERT, ...args] });
     const { HOME = '', XDG_CONFIG_HOME = '', GIT_CONFIG_GLOBAL } = this.ownerEnv;
     const env = { ...program.env, HOME, XDG_CONFIG_HOME, ...(GIT_CONFIG_GLOBAL && { GIT_CONFIG_GLOBAL }) };
-    const result = await run(this.launcher, { ...program, cwd, env }, { timeoutMs: 10_000 }).catch(() => undefined);
+    return { ...program, cwd, env };
+  }
+
+  private async git(cwd: string, ...args: string[]): Promise<string | undefined> {
+    const result = await run(this.launcher, this.gitSpec(cwd, args), GIT_LIMITS).catch(() => undefined);
     return result?.exitCode === 0 ? result.stdout : undefined;
   }
 }

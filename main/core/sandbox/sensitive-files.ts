@@ -10,6 +10,7 @@ const PACKAGES = /(^|\/)(site-packages|dist-packages|vendor\/bundle)\//;
 const IN_GIT = /(^|\/)\.git(\/|$)/i;
 const GIT_SETTINGS =
   /(^|\/)\.git(\/((modules\/(?!.*\/refs\/).+|worktrees\/[^/]+)\/)?(config|config\.worktree|commondir|hooks(\/[^/]+)?))?$/i;
+const GIT_INDEX = /(^|\/)\.git\/((modules|worktrees)\/.+\/)?index$/i;
 
 /** `inner` is the path below the watched folder. Of a folder that runs later, only the folder itself counts. */
 export function sensitivityOf(path: string, inner: string, kind: Kind): Sensitivity | undefined {
@@ -25,6 +26,8 @@ export class SensitiveFiles {
   readonly paths = new Map<string, Sensitivity>();
   /** Rises whenever one of them may have changed. */
   revision = 0;
+  /** Rises whenever what git has staged may have changed, which decides what stands in for a secret file. */
+  stagings = 0;
   readonly listeners = new Set<() => void>();
 
   constructor(
@@ -33,8 +36,10 @@ export class SensitiveFiles {
   ) {
     const prefix = isGitFolder ? '.git/' : '';
     tree.listen((path, kind) => {
-      const sensitivity = kind && sensitivityOf(path, prefix + path.slice(tree.root.length + 1), kind);
+      const inner = prefix + path.slice(tree.root.length + 1);
+      const sensitivity = kind && sensitivityOf(path, inner, kind);
       if (sensitivity) this.paths.set(path, sensitivity);
+      else if (GIT_INDEX.test(inner)) this.stagings++;
       else if (!this.paths.delete(path)) return;
       this.revision++;
       for (const listener of this.listeners) listener();

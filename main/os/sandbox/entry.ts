@@ -4,6 +4,9 @@ import { connect, createServer } from 'node:net';
 import { HELPER_FLAGS, type PortRequest } from './helper';
 import '../spawner/entry';
 
+// An agent that stops its server by the name `node` must not end the whole sandbox.
+if (process.platform === 'linux') process.title = 'gangway-helper';
+
 // Node would open its debugger on this signal, which any command can send.
 process.on('SIGUSR1', () => {});
 
