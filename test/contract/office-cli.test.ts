@@ -38,6 +38,20 @@ test('a private certificate authority is trusted once it is named, and 4001 ends
   expect([office.registrations, office.mcpCalls.length]).toEqual([1, 1]);
 });
 
+test("a task's commands do not inherit the MCP servers' tokens from the worker's shell", async () => {
+  const command = 'env > env.txt';
+  const [office, model] = await Promise.all([
+    strictOffice(),
+    scripted([{ tool: 'bash', input: { command } }, { text: 'Done.' }]),
+  ]);
+  const server = { server_label: 'docs', server_url: office.origin, headers: { Authorization: 'Bearer docs-9f8e7d' } };
+  const env = { AI_HARNESS_MCP_SERVERS: JSON.stringify({ mcp: { servers: [server] } }) };
+  void commandLine({ files: { '.env': workerSettings(office, model) }, env }).run('worker');
+  const { final } = await office.assign(await office.worker('Dave'), 'Go.').ended;
+  const { 'env.txt': inherited } = await unzip(final.zip);
+  expect([inherited.includes('PATH='), inherited.includes('docs-9f8e7d')]).toEqual([true, false]);
+});
+
 test('the monitor shows the work, pauses, resizes, and gives the terminal back', async () => {
   const [office, model] = await Promise.all([
     strictOffice(),
