@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { asksFirst } from '../../main/agent/runners/acp/vendor';
 import { setExecutable } from '../support/clis/conversation';
 import { doTurn } from '../support/conversation';
 import { startHost, tempFolder } from '../support/host';
@@ -80,6 +81,13 @@ test('an ACP agent that cannot be made to ask needs a yes to start, and none lif
   await turn();
   await owner.call('settings.update', { allowShell: false });
   expect([(await turn()).error, starts()]).toEqual([expect.stringContaining('--no-shell'), 2]);
+});
+
+test("Gemini is not counted on to ask where an administrator's policy replaces Gangway's", async () => {
+  const [policies, gemini] = [tempFolder(), ['npx', '-y', '@google/gemini-cli@latest', '--acp']];
+  expect(await asksFirst(gemini, policies)).toBe(true);
+  writeFileSync(join(policies, 'company.toml'), '');
+  expect(await asksFirst(gemini, policies)).toBe(false);
 });
 
 test('an ACP agent that reads by itself is not started beside a secret file without a yes', async () => {

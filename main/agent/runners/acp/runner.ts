@@ -17,7 +17,7 @@ import { type Program, withProgram } from '../program';
 import { loggedOut, type Vendor } from '../vendor';
 import { withLeaveToStart } from './leave';
 import { AcpSession } from './session';
-import { isGemini, launchFor, vendorFor } from './vendor';
+import { asksFirst, launchFor, vendorFor } from './vendor';
 
 const AUTH_REQUIRED = -32000;
 // As Gemini and Copilot name it.
@@ -114,7 +114,7 @@ export function acpRunner(title: string, commandLine: string): Runner {
   return {
     async run(given) {
       const launch = await launchFor(given, vendor, args);
-      const turn = isGemini([command, ...args]) ? given : await withLeaveToStart(given, title);
+      const turn = (await asksFirst([command, ...args])) ? given : await withLeaveToStart(given, title);
       // Whatever it changes without saying so can be undone too.
       return turn.services.undo.during(turn.caller(), `A turn of ${title}`, () =>
         withProgram(turn, vendor, launch, (program) => talk(program, vendor)),

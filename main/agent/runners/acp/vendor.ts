@@ -1,4 +1,4 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdir, readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { writeAtomically } from '../../../os/change-files';
 import type { Turn } from '../../runner';
@@ -36,6 +36,11 @@ decision = "deny"
 priority = 999
 `;
 
+const GEMINI_SYSTEM_POLICIES: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/GeminiCli/policies',
+  win32: 'C:\\ProgramData\\gemini-cli\\policies',
+};
+
 function programOf(command: string): string {
   return basename(command)
     .toLowerCase()
@@ -43,9 +48,17 @@ function programOf(command: string): string {
 }
 
 /** By the program or what it launches. In `other --model gemini` it is neither. */
-export function isGemini(words: string[]): boolean {
+function isGemini(words: string[]): boolean {
   const options = words.findIndex((word) => word.startsWith('-') && !['-y', '--yes'].includes(word));
   return words.slice(0, options < 0 ? undefined : options).some((word) => /^gemini(-cli)?(@|$)/.test(programOf(word)));
+}
+
+/** Only Gemini can be made to ask first, and it ignores Gangway's policy where an administrator has installed any. */
+export async function asksFirst(
+  words: string[],
+  systemPolicies = GEMINI_SYSTEM_POLICIES[process.platform] ?? '/etc/gemini-cli/policies',
+): Promise<boolean> {
+  return isGemini(words) && !(await readdir(systemPolicies).catch(() => [])).some((name) => name.endsWith('.toml'));
 }
 
 export function vendorFor(title: string, command: string): Vendor {
