@@ -58,8 +58,12 @@ describe('faults', () => {
   });
 
   test("a server's words are shown whatever the shape of its error", async () => {
-    const { turn } = await startConversation([{ status: 400, body: { error: 'No model is loaded' } }]);
+    const wrapped = { message: 'Provider returned error', metadata: { raw: 'The region is closed' } };
+    const { turn } = await startConversation(
+      ['No model is loaded', wrapped].map((error) => ({ status: 400, body: { error } })),
+    );
     expect((await turn('Go')).error).toContain('No model is loaded');
+    expect((await turn('Go')).error).toContain('The region is closed');
   });
 
   test('a missing key is named, and the request is kept for when there is one', async () => {

@@ -125,6 +125,20 @@ describe('models', () => {
     expect([second.system, second.tools]).toEqual([first.system, first.tools]);
   });
 
+  test("OpenRouter gets Gemini's signatures back, and no other model does", async () => {
+    const signature = { type: 'reasoning.encrypted', id: 'call_1', data: 'c2lnbmVk', format: 'google-gemini-v1' };
+    const call = { index: 0, id: 'call_1', function: { name: 'list', arguments: '{}' } };
+    const choice = { delta: { tool_calls: [call], reasoning_details: [signature] }, finish_reason: 'tool_calls' };
+    const signed = { status: 200, body: `data: ${JSON.stringify({ choices: [choice] })}\n\ndata: [DONE]\n\n` };
+    const steps = [signed, { text: 'Empty.' }, { text: 'Yes.' }];
+    const { turn, model, owner, id } = await startConversation(steps, { model: 'openrouter/google/gemini-3-pro' });
+    await turn('List');
+    await owner.call('conversations.update', { id, model: 'openrouter/openai/gpt-5' });
+    await turn('Sure?');
+    const sent = model.requests.slice(1).map(({ body }) => body.messages[2].reasoning_details);
+    expect(sent).toEqual([[signature], undefined]);
+  });
+
   test('a key goes to the key ring where there is one, and never to an agent', async () => {
     const ring = new Map();
     const keyRing = {

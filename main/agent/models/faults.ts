@@ -48,7 +48,9 @@ export function faultOf(error: unknown, { provider, name, baseUrl }: Model): Fau
   }
   const { statusCode, responseBody = '', responseHeaders, isRetryable } = error;
   // Of an error that is not in the shape it expects, as local servers' often are, the SDK keeps only the status.
-  const said = error.data === undefined && responseBody.trim() ? oneLine(responseBody.trim(), 500) : words;
+  // OpenRouter has the same words for every error of the provider behind it, whose own are further in.
+  const isVague = error.data === undefined || words === 'Provider returned error';
+  const said = isVague && responseBody.trim() ? oneLine(responseBody.trim(), 500) : words;
   let message = statusCode ? `${title} answered ${statusCode}: ${said}` : `${title} cannot be reached: ${words}`;
   if (statusCode === 401 || statusCode === 404) message = message.replace(/(?<![.!?])$/, '.');
   if (statusCode === 401) message += ` Replace the key under Settings, or with "gangway auth login ${provider}".`;

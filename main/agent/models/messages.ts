@@ -1,5 +1,6 @@
 import type { ModelMessage, ToolCallPart, ToolResultPart } from 'ai';
 import type { Model } from './model';
+import { withSignatures } from './openrouter';
 
 export const CACHE_UP_TO_HERE = { anthropic: { cacheControl: { type: 'ephemeral' } } };
 
@@ -44,7 +45,9 @@ function mended(message: ModelMessage, { protocol }: Model): ModelMessage {
 
 /** A history, which other models may have written, as this one's provider accepts it. */
 export function forModel(history: readonly ModelMessage[], model: Model): ModelMessage[] {
-  const messages = history.map((message) => mended(message, model)).filter(({ content }) => content.length > 0);
+  const messages = history
+    .map((message) => mended(model.provider === 'openrouter' ? withSignatures(message, model.name) : message, model))
+    .filter(({ content }) => content.length > 0);
   // Chat Completions has no place for a picture in a tool's result, and would be sent its bytes as text.
   if (model.protocol === 'groq' || model.protocol === 'compatible') return messages.map(withoutPictures);
   const last = messages.length - 1;

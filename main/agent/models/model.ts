@@ -2,6 +2,7 @@ import type { JSONValue, LanguageModel } from 'ai';
 import { parseModel, type ProviderId, PROVIDERS } from '../../../shared/model/provider';
 import { failure } from '../../../shared/rpc/errors';
 import type { Turn } from '../runner';
+import { signatureReader } from './openrouter';
 
 type Protocol = 'anthropic' | 'openai' | 'google' | 'groq' | 'compatible';
 
@@ -43,7 +44,8 @@ const CLIENTS: Record<Protocol, (connection: Connection, name: string, provider:
   },
   async compatible(connection, name, provider) {
     const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-    return createOpenAICompatible({ ...connection, name: provider, includeUsage: true })(name);
+    const metadataExtractor = provider === 'openrouter' ? signatureReader(name) : undefined;
+    return createOpenAICompatible({ ...connection, name: provider, includeUsage: true, metadataExtractor })(name);
   },
 };
 

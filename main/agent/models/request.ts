@@ -77,10 +77,12 @@ async function attempt(model: Model, { system, messages, tools, onText }: Reques
   if (reason === 'error' || (reason === 'other' && !(await stream.rawFinishReason))) {
     throw new Error('the stream ended before the answer did');
   }
+  const { signatures } = (await stream.providerMetadata) ?? {};
+  const replies = (await stream.response).messages.filter(({ role }) => role === 'assistant');
   return {
     text: await stream.text,
     calls,
-    messages: (await stream.response).messages.filter(({ role }) => role === 'assistant'),
+    messages: signatures ? replies.map((reply) => ({ ...reply, providerOptions: { signatures } })) : replies,
     reason,
     usage: await usageOf(model, await stream.usage),
   };
