@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { type Effect, isConfined } from '../../../shared/model/effect';
 import type { SandboxServer } from '../../../shared/model/server';
 import { failure, messageOf, RpcError } from '../../../shared/rpc/errors';
+import { toRpcError } from '../../os/errno';
 import { isWithin } from '../../os/folders';
 import type { Backend } from '../../os/sandbox/cell';
 import type { Environment } from '../../os/spawner/protocol';
@@ -50,7 +51,6 @@ export class Sandboxes {
   private readonly unsubscribe: () => void;
   private backend!: Promise<Backend | undefined>;
   private retryAt = Infinity;
-  private building: Promise<Builder> | undefined;
   private builder: Builder | undefined;
   private closed = false;
 
@@ -161,21 +161,27 @@ export class Sandboxes {
 
   private async enter(backend: Backend, key: string, caller: Caller): Promise<Session> {
     try {
-      this.builder = await (this.building ??= import('./builder').then(({ Builder }) => new Builder(this.parts)));
+      const builder = this.builder ?? (await this.loadBuilder());
       const ownerEnv = await this.parts.environments.forOwner();
       caller.lifetime.throwIfAborted();
       if (this.closed || keyOf(caller) !== key) throw failure('interrupted', 'Your folders have changed. Try again.');
-      const sandbox = this.all.get(key) ?? this.add(key, this.builder.build(backend, caller, ownerEnv));
+      const sandbox = this.all.get(key) ?? this.add(key, builder.build(backend, caller, ownerEnv));
       const session = await sandbox.enter(caller);
       if (this.failedAt.delete(key)) this.publish(backend);
       return session;
     } catch (error) {
-      if (error instanceof RpcError) throw error;
+      // A full disk is no reason to offer the owner a command outside the sandbox.
+      if (error instanceof RpcError || toRpcError(error).reason === 'disk_full') throw error;
       const why = `The sandbox could not start: ${messageOf(error)}.`;
       this.failedAt.set(key, Date.now());
       this.publish(why);
       throw failure('sandbox_failed', `${why} Nothing was run. Try again, and the owner will be asked instead.`);
     }
+  }
+
+  private async loadBuilder(): Promise<Builder> {
+    const { Builder } = await import('./builder');
+    return (this.builder ??= new Builder(this.parts));
   }
 
   private add(key: string, sandbox: Sandbox): Sandbox {

@@ -64,7 +64,7 @@ export function audit(dataFolder, folders) {
     expect(column('PRAGMA quick_check')).toEqual(['ok']);
     expect(column('SELECT path FROM undo_changes WHERE call_id NOT IN (SELECT id FROM log)')).toEqual([]);
     const logged = new Set(
-      column(`SELECT substr(params ->> 'content', 1, 60) FROM log WHERE method = 'fs.write'`).map(String).map(labelOf),
+      column(`SELECT ifnull(params ->> 'content', params ->> 'characters') FROM log WHERE method = 'fs.write'`),
     );
     const paths = folders.flatMap((folder) =>
       readdirSync(folder, { recursive: true }).map((path) => join(folder, path)),
@@ -73,7 +73,7 @@ export function audit(dataFolder, folders) {
     for (const path of paths.filter((one) => one.endsWith('.whole'))) {
       const text = readFileSync(path, 'utf8');
       const label = labelOf(text);
-      expect({ path, whole: text === textFor(label), logged: logged.has(label) }).toEqual({
+      expect({ path, whole: text === textFor(label), logged: logged.has(text) || logged.has(text.length) }).toEqual({
         path,
         whole: true,
         logged: true,
