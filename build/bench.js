@@ -5,7 +5,9 @@ import { bundleOwnCode, findElectron, installAndBuild, root, run } from './check
 installAndBuild();
 const program = join(root, 'node_modules/.cache/gangway-bench.mjs');
 // Each of its files finds the project as if it lay among the cases.
-await bundleOwnCode('test/bench/main.ts', program, { 'import.meta.dirname': JSON.stringify(join(root, 'test/bench/cases')) });
+await bundleOwnCode('test/bench/main.ts', program, {
+  'import.meta.dirname': JSON.stringify(join(root, 'test/bench/cases')),
+});
 
 const args = [program, ...process.argv.slice(2)];
 if (run(process.execPath, [...args, '--install']) !== 0) process.exit(1);

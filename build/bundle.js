@@ -75,7 +75,11 @@ async function buildMain() {
 
 // A sandboxed window can load only a single CommonJS file.
 async function buildPreload() {
-  await build({ ...common, input: 'preload/index.ts', output: { file: join(dist, 'preload/index.cjs'), format: 'cjs' } });
+  await build({
+    ...common,
+    input: 'preload/index.ts',
+    output: { file: join(dist, 'preload/index.cjs'), format: 'cjs' },
+  });
   await cp(join(root, 'build/icons/app'), join(dist, 'icons'), { recursive: true });
 }
 

@@ -129,4 +129,3 @@ program
   .command('info')
   .description('print details for a bug report')
   .action(lazy(() => import('./commands/info')));
-
