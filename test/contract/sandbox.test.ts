@@ -198,6 +198,15 @@ describe('the sandbox', () => {
     expect(await sh('ls -A; touch a')).toBe('pid\nwarm\n');
   });
 
+  test('/tmp outlasts a stop of the sandbox, but a link on the way to the workspace does not', async () => {
+    const { sh, exec, root, dataFolder, host } = await startSandboxed();
+    const swap = `echo kept > /tmp/notes; cd /tmp; mv ${root} moved && ln -s elsewhere ${root}`;
+    await expect(exec(`${swap}; kill -KILL $PPID; sleep 300`)).rejects.toMatchObject({ reason: 'interrupted' });
+    expect(await sh(`cat /tmp/notes; test ! -L ${root} -a ! -e /tmp/elsewhere`)).toBe('kept\n');
+    await host.close();
+    expect(readdirSync(dataFolder, { recursive: true }).filter((path) => path.endsWith('notes'))).toEqual([]);
+  });
+
   test('with --no-write the workspace is read-only, in every mode', async () => {
     const { exec, workspace } = await startSandboxed({ write: false, mode: 'full-access', files: { a: 'text' } });
     expect(await exec('cp a /tmp/b && cat /tmp/b; touch c')).toMatchObject({

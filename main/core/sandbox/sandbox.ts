@@ -8,6 +8,7 @@ import type { Child } from '../../os/launcher';
 import { Queue } from '../../os/queue';
 import type { Backend, Layout } from '../../os/sandbox/cell';
 import { helperFiles } from '../../os/sandbox/helper';
+import { tempFor } from '../../os/sandbox/mount-plan';
 import { toolchainPaths } from '../../os/sandbox/toolchains';
 import type { Environment } from '../../os/spawner/protocol';
 import type { Caller } from '../caller';
@@ -95,7 +96,8 @@ export class Sandbox {
       await this.session?.stop();
       if (this.suspect) await this.review().catch(() => {});
     });
-    await rm(this.own.folder, { recursive: true, force: true });
+    for (const folder of [this.own.folder, tempFor(this.own.folder)])
+      await rm(folder, { recursive: true, force: true });
   }
 
   private readonly refreshSoon = (): void => {

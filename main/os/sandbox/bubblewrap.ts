@@ -1,6 +1,6 @@
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { type AddressInfo, Server, Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
@@ -13,7 +13,16 @@ import { SYSTEM_PATH } from '../system-program';
 import { type Backend, type Cell, type Cover, type Layout, whenReady } from './cell';
 import { withNoOtherDescriptors } from './descriptors';
 import { HELPER_ENV, HELPER_FLAGS, helperCommand, type PortRequest } from './helper';
-import { CACHE_FOLDERS, cacheFor, MOUNT_SCRIPT, mountArguments, mountScriptArguments, OWN_FOLDER } from './mount-plan';
+import {
+  CACHE_FOLDERS,
+  cacheFor,
+  MOUNT_SCRIPT,
+  mountArguments,
+  mountedInTemp,
+  mountScriptArguments,
+  OWN_FOLDER,
+  tempFor,
+} from './mount-plan';
 import { hasStrays, innerPids, listeningPorts } from './namespace';
 
 const run = promisify(execFile);
@@ -98,7 +107,18 @@ async function addCovers(init: number, namespace: number, covers: Cover[]): Prom
   );
 }
 
+/** bubblewrap would follow a link that a command had left on the way to a mount, so each such way is made afresh. */
+function prepareTemp(layout: Layout): void {
+  const temp = tempFor(layout.own);
+  mkdirSync(temp, { recursive: true });
+  chmodSync(temp, 0o1777);
+  const mounted = mountedInTemp(layout);
+  for (const name of readdirSync(temp))
+    if (mounted.has(name)) renameSync(join(temp, name), join(temp, `.${name.slice(0, 32)}-${randomUUID()}`));
+}
+
 async function start(layout: Layout): Promise<Cell> {
+  prepareTemp(layout);
   for (const folder of CACHE_FOLDERS) mkdirSync(cacheFor(layout, folder), { recursive: true });
   const id = randomUUID();
   const args = [

@@ -19,6 +19,11 @@ export function cacheFor(layout: Layout, folder: string): string {
   return join(layout.cache, folder.replaceAll('/', '-'));
 }
 
+/** What a sandbox sees as /tmp. It is on disk, so that work left there outlasts an idle stop. */
+export function tempFor(own: string): string {
+  return `${own}-tmp`;
+}
+
 type Mount = { at: string } & ({ kind: 'tmpfs' } | { kind: 'bind' | 'ro-bind' | 'ro-bind-try'; from: string });
 
 function depth({ at }: Mount): number {
@@ -38,7 +43,8 @@ function baseMounts(layout: Layout): Mount[] {
   const caches = privateHome.flatMap(() => CACHE_FOLDERS);
   const showsData = [...outermost, ...folders.map(({ path }) => path)].some((path) => isWithin(path, dataFolder));
   const mounts: Mount[] = [
-    ...['/tmp', '/var/tmp', PIN_FOLDER, ...privateHome].map((at): Mount => ({ kind: 'tmpfs', at })),
+    { kind: 'bind', from: tempFor(layout.own), at: '/tmp' },
+    ...['/var/tmp', PIN_FOLDER, ...privateHome].map((at): Mount => ({ kind: 'tmpfs', at })),
     ...outermost.map((at): Mount => ({ kind: 'ro-bind-try', from: at, at })),
     ...caches
       // Mounting below a folder that commands can change would follow whatever links they had left there.
@@ -50,6 +56,11 @@ function baseMounts(layout: Layout): Mount[] {
   ];
   // A mount hides those made earlier below it.
   return mounts.toSorted((a, b) => depth(a) - depth(b));
+}
+
+/** The names in /tmp that lead to other mounts. */
+export function mountedInTemp(layout: Layout): Set<string> {
+  return new Set(baseMounts(layout).flatMap(({ at }) => /^\/tmp\/([^/]+)/.exec(at)?.[1] ?? []));
 }
 
 function overlaps(path: string): (other: string) => boolean {
