@@ -119,6 +119,18 @@ describe('the sandbox', () => {
     expect(await commit()).toBe('a\n');
   });
 
+  test('a tracked secret file in a merge conflict shows as the current branch has it', async () => {
+    const { sh, workspace } = await startSandboxed({ files: { '.env': 'A=1\n' } });
+    commitAll(workspace);
+    for (const branch of ['theirs', 'ours']) {
+      git(workspace, 'checkout', '-qb', branch, 'main');
+      writeFiles(workspace, { '.env': `A=${branch}\n` });
+      git(workspace, 'commit', '-qam', branch);
+    }
+    expect(() => git(workspace, 'merge', '-q', 'theirs')).toThrow('Command failed');
+    expect(await sh('git add -A; git show :.env')).toBe('A=ours\n');
+  });
+
   test('its helper does not go by the name of the servers that agents stop by name', async () => {
     const { sh } = await startSandboxed();
     expect(await sh('cat /proc/2/comm /proc/2/cmdline')).not.toContain('node');

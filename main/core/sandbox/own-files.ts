@@ -59,7 +59,9 @@ export class OwnFiles {
    */
   async standInFor(path: string, mode: number): Promise<{ standIn: string | undefined; tracked: boolean }> {
     const [folder, name] = [dirname(path), basename(path)];
-    const blob = (await this.git(folder, 'rev-parse', '-q', '--verify', `:./${name}`))?.trim();
+    const staged = (await this.git(folder, '--literal-pathspecs', 'ls-files', '--stage', '--', name)) ?? '';
+    // In a conflict there is no stage 0, and stage 2 is the current branch's.
+    const blob = /^\d+ (\w+) [02]\t/m.exec(staged)?.[1];
     const isAsStaged = !!blob && blob === (await this.git(folder, 'hash-object', '--no-filters', '--', name))?.trim();
     const standIn = hash('sha256', path);
     // A mount cannot be lifted, so one that is no longer needed must still show the right thing.
