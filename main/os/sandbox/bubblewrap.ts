@@ -131,8 +131,10 @@ async function start(layout: Layout): Promise<Cell> {
     ...helperCommand(id),
     HELPER_FLAGS.ownNetwork,
   ];
+  // The helper's own pipes and files go in memory, where a full disk does not reach.
+  const env = { ...HELPER_ENV, PATH: SYSTEM_PATH, TMPDIR: '/var/tmp' };
   const child = withNoOtherDescriptors(['pipe', 'pipe', 'pipe', 'ipc', 'pipe', 'pipe'], (stdio) =>
-    spawn('bwrap', args, { env: { ...HELPER_ENV, PATH: SYSTEM_PATH }, cwd: '/', stdio, detached: true }),
+    spawn('bwrap', args, { env, cwd: '/', stdio, detached: true }),
   );
   const [ready, opened] = await Promise.allSettled([whenReady(child), openMountingNamespace(child)]);
   if (ready.status === 'rejected' || opened.status === 'rejected' || !(ready.value instanceof Server)) {
