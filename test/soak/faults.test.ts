@@ -131,7 +131,7 @@ test('a workspace that is deleted or moved is named, and works again once it is 
 
 test('a sandbox or spawner that dies takes its commands along, and the next command works', async () => {
   const rig = await startRig({ flags: ['--mode', 'full-access'] });
-  const victims = [/^bwrap /, /^\S+ \S+sandbox\.js/, /spawner\.js/];
+  const victims = [/^bwrap /, /^gangway-helper/, /spawner\.js/];
   const rounds = scale(3, 30);
   for (let round = 0; round < rounds; round++) {
     const victim = victims[round % victims.length];
