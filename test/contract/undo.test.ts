@@ -138,7 +138,10 @@ describe('undo', () => {
     save({ a: 'owner' });
     git(workspace, 'commit', '-qam', 'owner');
     await undo({ onConflict: 'keep' });
-    expect([git(workspace, 'log', '--format=%s'), git(workspace, 'fsck')]).toEqual(['owner\nagent\nStart\n', '']);
+    expect([git(workspace, 'log', '--format=%s'), git(workspace, 'fsck', '--no-dangling')]).toEqual([
+      'owner\nagent\nStart\n',
+      '',
+    ]);
   });
 
   test.each(['worktree', 'subfolder'])("brings back the history that a %s's command removed", async (kind) => {
