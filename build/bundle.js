@@ -21,11 +21,13 @@ const UNBUNDLED = [
   'react-devtools-core',
   '@napi-rs/keyring',
 ];
+// Not installed, and ws would look for them at every start.
+const WITHOUT_WS_ADDONS = { 'process.env.WS_NO_BUFFER_UTIL': 'true', 'process.env.WS_NO_UTF_8_VALIDATE': 'true' };
 const common = {
   cwd: root,
   platform: 'node',
   external: UNBUNDLED,
-  transform: { target: 'node20', define: { 'process.env.NODE_ENV': '"production"' } },
+  transform: { target: 'node20', define: { 'process.env.NODE_ENV': '"production"', ...WITHOUT_WS_ADDONS } },
   resolve: {
     alias: {
       'is-in-ci': join(root, 'main/cli/tui/not-in-ci.ts'),

@@ -6,6 +6,7 @@ import { CloseCode } from '../../shared/rpc/handshake';
 import { jsonIn } from '../doors/body';
 import { MAX_MESSAGE_BYTES } from '../doors/door';
 import { excessIn } from '../doors/json-limits';
+import { gather } from '../os/gather';
 import { splitLines } from '../os/lines';
 
 export type Admission = () => Promise<{ url: string; ticket: string }>;
@@ -14,6 +15,7 @@ export type Admission = () => Promise<{ url: string; ticket: string }>;
 const LAST_REPLIES_MS = 2000;
 // The host writes a reply's id first, so a large one need not be parsed.
 const REPLY_ID = /^\{"jsonrpc":"2\.0","id":(-?\d+|"(?:[^"\\]|\\.)*")/;
+const ID_WITHIN_BYTES = 1024;
 const LOST =
   'Gangway stopped before it answered. The call may or may not have taken effect: check before repeating it.';
 
@@ -28,6 +30,7 @@ export class Relay {
   /** The ids, as JSON, of requests that have no reply yet. */
   private readonly unanswered = new Set<string>();
   private socket: WebSocket | undefined;
+  private stream: Writable | undefined;
   /** Set while connecting. */
   private backlog: string[] | undefined;
   private onAllAnswered: (() => void) | undefined;
@@ -58,6 +61,7 @@ export class Relay {
     if (isRequest) this.unanswered.add(JSON.stringify(id));
     else if (method === 'notifications/cancelled') this.unanswered.delete(JSON.stringify(params?.requestId));
 
+    if (this.stream) gather(this.stream);
     if (this.socket) return this.socket.send(line);
     if (isRequest && !this.backlog) void this.connect();
     this.backlog?.push(line);
@@ -68,9 +72,10 @@ export class Relay {
     try {
       const { url, ticket } = await this.admit();
       const socket = new WebSocket(url, { headers: { authorization: `Bearer ${ticket}` }, perMessageDeflate: false });
+      socket.once('upgrade', (response) => (this.stream = response.socket));
       await once(socket, 'open');
       socket.on('error', () => {});
-      socket.on('message', (data: Buffer) => this.deliver(data.toString()));
+      socket.on('message', (data: Buffer) => this.deliver(data));
       socket.on('close', (code) => {
         this.socket = undefined;
         this.failAll(code === CloseCode.revoked ? 'The owner has revoked this agent.' : LOST);
@@ -85,9 +90,10 @@ export class Relay {
     this.checkDone();
   }
 
-  private deliver(reply: string): void {
-    this.output.write(`${reply}\n`);
-    this.unanswered.delete(REPLY_ID.exec(reply)?.[1] ?? '');
+  private deliver(reply: Buffer): void {
+    gather(this.output).write(reply);
+    this.output.write('\n');
+    this.unanswered.delete(REPLY_ID.exec(reply.toString('utf8', 0, ID_WITHIN_BYTES))?.[1] ?? '');
     this.checkDone();
   }
 

@@ -13,10 +13,15 @@ export function encodeFrame(id: unknown, result: unknown): Buffer | undefined {
       typeof field[1] === 'string' && field[1].length >= LONG_TEXT && field[1].isWellFormed(),
   );
   if (long.length === 0) return undefined;
-  const texts = long.map(([, text]) => Buffer.from(text));
-  const attached = Object.fromEntries(long.map(([name], index) => [name, texts[index]?.length]));
+  const attached = Object.fromEntries(long.map(([name, text]) => [name, Buffer.byteLength(text)]));
   const rest = Object.fromEntries(Object.entries(result).filter(([name]) => !(name in attached)));
-  return Buffer.concat([Buffer.from(`${JSON.stringify({ jsonrpc: '2.0', id, result: rest, attached })}\n`), ...texts]);
+  const head = `${JSON.stringify({ jsonrpc: '2.0', id, result: rest, attached })}\n`;
+  const frame = Buffer.allocUnsafe(
+    Object.values(attached).reduce((sum, bytes) => sum + bytes, Buffer.byteLength(head)),
+  );
+  let at = frame.write(head);
+  for (const [, text] of long) at += frame.write(text, at);
+  return frame;
 }
 
 /** Gives the reply as plain JSON would have. */

@@ -9,6 +9,8 @@ const MAX_STARTING = 8;
 const STARTING_MS = 20;
 // How long one connection's backlog may hold the event loop before others get a turn.
 const SLICE_MS = 2;
+// Unmasking a message of this size takes long enough for others to get a turn before it is parsed.
+const LARGE_BYTES = 1024 * 1024;
 
 /** Feeds a socket's messages to `handle` in order and concurrently, within bounds of memory and fairness. */
 export class MessagePump {
@@ -25,7 +27,8 @@ export class MessagePump {
   ) {
     socket.on('message', (data: Buffer) => {
       this.queue.push(data);
-      this.wake();
+      if (data.length < LARGE_BYTES) this.wake();
+      else setTimeout(() => this.wake(), 1);
     });
     stream.on('drain', () => this.wake());
   }

@@ -6,6 +6,7 @@ import { checkFolder } from '../../core/workspace-choice';
 import { defaultDataFolder } from '../../os/folders';
 import { launchEnvironment } from '../../os/login-environment';
 import { attachOrStart } from '../attach';
+import { openTrayApp } from '../tray-app';
 
 const { stdin, stdout } = process;
 // Ctrl-], plain and as the kitty keyboard protocol sends it.
@@ -73,6 +74,8 @@ export async function run(command: string[], flags: { cwd?: string }): Promise<v
     env: launchEnvironment(),
     attached: true,
   };
+  // A host in this process would keep the tray app from starting for as long as the program runs.
+  await openTrayApp();
   const { owner, close } = await attachOrStart();
   try {
     const { id } = await owner.call('terminals.open', {

@@ -20,7 +20,7 @@ export async function terminalCases(sides, { theirs }) {
   for (const side of [sides.stdio, sides.http])
     ids.set(side, /\[id: (\S+)\]/.exec(await side.tool('terminal_open', {}))[1]);
   const [, pid] = /PID (\d+)/.exec(
-    await sides.dc.tool('start_process', { command: "PS1='$ ' exec bash --norc -i", timeout_ms: 2000 }),
+    await sides.dc.tool('start_process', { command: "PS1='$ ' exec bash --norc -i 2>&1", timeout_ms: 2000 }),
   );
 
   // Each command prints a number that is in no earlier one, and not in what is typed.
