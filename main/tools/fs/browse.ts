@@ -9,7 +9,7 @@ import { walk } from '../../os/walk';
 import { type AnyTool, defineTool } from '../services';
 import { filePath, folderPath, prefixOf, reported } from './common';
 
-const MAX_ENTRIES = 250_000;
+const MAX_ENTRIES = 500_000;
 // About two milliseconds of direct calls.
 const STAT_BATCH = 1000;
 
