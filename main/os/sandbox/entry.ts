@@ -7,6 +7,9 @@ import '../spawner/entry';
 // An agent that stops its server by the name `node` must not end the whole sandbox.
 if (process.platform === 'linux') process.title = 'gangway-helper';
 
+// Below the ports that the system hands out, so that it cannot stand in the place of a server that took one of those.
+const PROXY_PORT = 29_417;
+
 // Node would open its debugger on this signal, which any command can send.
 process.on('SIGUSR1', () => {});
 
@@ -28,7 +31,9 @@ process.on('message', ({ id, port }: PortRequest) => {
 });
 
 if (process.argv.includes(HELPER_FLAGS.ownNetwork)) {
-  const proxy = createServer().listen(0, '127.0.0.1', () => process.send?.('ready', proxy, () => proxy.close()));
+  const proxy = createServer().listen(PROXY_PORT, '127.0.0.1', () =>
+    process.send?.('ready', proxy, () => proxy.close()),
+  );
 } else {
   process.send?.('ready');
 }
