@@ -13,6 +13,11 @@ export function navigate({ pane, id }: Destination): void {
   useNavigation.setState(({ selected }) => ({ pane, selected: id ? { ...selected, [pane]: id } : selected }));
 }
 
+/** Chooses within a pane, without going there. */
+export function select({ pane, id }: Destination): void {
+  useNavigation.setState(({ selected }) => ({ selected: { ...selected, [pane]: id } }));
+}
+
 export function clearSelection(pane: Pane): void {
   useNavigation.setState(({ selected }) => ({ selected: { ...selected, [pane]: undefined } }));
 }

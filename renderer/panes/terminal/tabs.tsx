@@ -4,7 +4,7 @@ import type { JobInfo, TerminalInfo } from '../../../shared/model/terminal';
 import { oneLine } from '../../../shared/model/text';
 import type { OwnerState } from '../../../shared/owner/state';
 import { act, call, useConnection, useHost } from '../../store/host';
-import { navigate } from '../../store/navigation';
+import { navigate, select } from '../../store/navigation';
 import { reportError } from '../../store/toasts';
 import { IconButton } from '../../ui/button';
 import { Confirm } from '../../ui/confirm';
@@ -18,7 +18,8 @@ export function allTabs({ terminals, jobs }: Pick<OwnerState, 'terminals' | 'job
 
 export async function openTerminal(): Promise<void> {
   await call('terminals.open', { cols: 100, rows: 30 }).then(
-    ({ id }) => navigate({ pane: 'terminal', id }),
+    // The owner may have gone to another pane while it started.
+    ({ id }) => select({ pane: 'terminal', id }),
     reportError,
   );
 }
