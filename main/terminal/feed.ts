@@ -4,7 +4,7 @@ import { waitUntil } from '../core/signals';
 // A viewer that is further behind than this is better off with the screen as it is now.
 const MAX_CHARS = 1024 * 1024;
 // A read gives up after this long, so that one from a viewer that has gone is not kept for ever.
-const READ_MS = 25_000;
+export const READ_MS = 25_000;
 const VIEWER_GONE_MS = READ_MS + 5000;
 
 /** What has been drawn, for viewers to fetch at their own pace. With no viewer it keeps nothing. */

@@ -1,6 +1,10 @@
 import { z } from 'zod';
+import { SIZE_LIMITS } from './terminal';
 
-export const terminalSize = z.object({ cols: z.int().min(2).max(500), rows: z.int().min(2).max(300) });
+export const terminalSize = z.object({
+  cols: z.int().min(SIZE_LIMITS.least).max(SIZE_LIMITS.cols),
+  rows: z.int().min(SIZE_LIMITS.least).max(SIZE_LIMITS.rows),
+});
 
 export const TERMINAL_POLICIES = ['interactive-first', 'one-shot-first', 'terminal-only'] as const;
 

@@ -6,6 +6,14 @@ export type Access = (typeof ACCESS_LEVELS)[number];
 export const PHASES = ['prompt', 'running', 'idle', 'password', 'exited'] as const;
 export type Phase = (typeof PHASES)[number];
 
+export const SIZE_LIMITS = { least: 2, cols: 500, rows: 300 };
+
+/** The nearest size that a terminal may have. */
+export function allowedSize(cols: number, rows: number): { cols: number; rows: number } {
+  const within = (count: number, most: number): number => Math.min(Math.max(count, SIZE_LIMITS.least), most);
+  return { cols: within(cols, SIZE_LIMITS.cols), rows: within(rows, SIZE_LIMITS.rows) };
+}
+
 export interface QueuedInput {
   id: number;
   text: string;

@@ -1,4 +1,5 @@
 // oxlint-disable no-control-regex
+import { allowedSize } from '../../../shared/model/terminal';
 import type { OwnerClient } from '../../../shared/owner/client';
 import { followTerminal } from '../../../shared/owner/follow-terminal';
 import { failure } from '../../../shared/rpc/errors';
@@ -18,7 +19,7 @@ const USUAL_MODES = '\x1b[?1047l\x1b[?1000;1002;1003;1004;1006;2004l\x1b[?1l\x1b
 const HUNG_UP = 129;
 
 function size(): { cols: number; rows: number } {
-  return { cols: Math.min(Math.max(stdout.columns, 2), 500), rows: Math.min(Math.max(stdout.rows, 2), 300) };
+  return allowedSize(stdout.columns, stdout.rows);
 }
 
 /** Joins this terminal to the host's until that ends, and gives its exit code. */

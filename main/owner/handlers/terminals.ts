@@ -1,7 +1,6 @@
 import { failure } from '../../../shared/rpc/errors';
+import { READ_MS } from '../../terminal/feed';
 import type { Handlers } from '../context';
-
-const READ_MS = 25_000;
 
 export const terminalHandlers = {
   'terminals.open': async ({ cwd, ...request }, { terminals, events }, client) =>

@@ -4,6 +4,7 @@ import { SearchAddon } from '@xterm/addon-search';
 import { Unicode11Addon } from '@xterm/addon-unicode11';
 import { WebLinksAddon } from '@xterm/addon-web-links';
 import { type ITerminalOptions, Terminal } from '@xterm/xterm';
+import { allowedSize } from '../../../shared/model/terminal';
 import { ignoreHugeCounts } from '../../../shared/model/huge-counts';
 
 const SMALLEST_FONT = 10;
@@ -45,7 +46,7 @@ export class Viewer {
   room(): { cols: number; rows: number } {
     this.xterm.options.fontSize = this.fontSize;
     const { cols = 80, rows = 24 } = this.fit.proposeDimensions() ?? {};
-    return { cols: Math.min(Math.max(cols || 80, 2), 500), rows: Math.min(Math.max(rows || 24, 2), 300) };
+    return allowedSize(cols || 80, rows || 24);
   }
 
   /** For a screen whose size is set elsewhere: smaller type, as far as it stays readable, and then it scrolls. */
