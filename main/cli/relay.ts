@@ -1,13 +1,13 @@
 import { once } from 'node:events';
+import { request } from 'node:http';
+import type { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
-import { WebSocket } from 'ws';
 import { messageOf } from '../../shared/rpc/errors';
-import { CloseCode } from '../../shared/rpc/handshake';
 import { jsonIn } from '../doors/body';
-import { MAX_MESSAGE_BYTES } from '../doors/door';
+import { MAX_MESSAGE_BYTES, RELAY_PROTOCOL } from '../doors/door';
 import { excessIn } from '../doors/json-limits';
 import { gather } from '../os/gather';
-import { splitLines } from '../os/lines';
+import { lineSplitter, splitLines } from '../os/lines';
 
 export type Admission = () => Promise<{ url: string; ticket: string }>;
 
@@ -25,12 +25,23 @@ interface Message {
   params?: { requestId?: unknown };
 }
 
+function openLines({ url, ticket }: Awaited<ReturnType<Admission>>): Promise<Socket> {
+  const headers = { authorization: `Bearer ${ticket}`, connection: 'upgrade', upgrade: RELAY_PROTOCOL };
+  return new Promise((resolve, reject) => {
+    // Without the shared agent, which may have a proxy and does have a timeout.
+    request(url, { headers, agent: false })
+      .on('upgrade', (_, socket) => resolve(socket.setNoDelay()))
+      .on('response', (response) => reject(new Error(`Gangway answered ${response.resume().statusCode}.`)))
+      .on('error', reject)
+      .end();
+  });
+}
+
 /** Carries a client's stdio to the host. It outlasts a host's restart, and answers for the host while there is none. */
 export class Relay {
   /** The ids, as JSON, of requests that have no reply yet. */
   private readonly unanswered = new Set<string>();
-  private socket: WebSocket | undefined;
-  private stream: Writable | undefined;
+  private socket: Socket | undefined;
   /** Set while connecting. */
   private backlog: string[] | undefined;
   private onAllAnswered: (() => void) | undefined;
@@ -48,7 +59,7 @@ export class Relay {
       this.onAllAnswered = resolve;
       this.checkDone();
     });
-    this.socket?.terminate();
+    this.socket?.destroy();
   }
 
   private forward(line: string): void {
@@ -61,8 +72,7 @@ export class Relay {
     if (isRequest) this.unanswered.add(JSON.stringify(id));
     else if (method === 'notifications/cancelled') this.unanswered.delete(JSON.stringify(params?.requestId));
 
-    if (this.stream) gather(this.stream);
-    if (this.socket) return this.socket.send(line);
+    if (this.socket) return void gather(this.socket).write(`${line}\n`);
     if (isRequest && !this.backlog) void this.connect();
     this.backlog?.push(line);
   }
@@ -70,18 +80,15 @@ export class Relay {
   private async connect(): Promise<void> {
     this.backlog = [];
     try {
-      const { url, ticket } = await this.admit();
-      const socket = new WebSocket(url, { headers: { authorization: `Bearer ${ticket}` }, perMessageDeflate: false });
-      socket.once('upgrade', (response) => (this.stream = response.socket));
-      await once(socket, 'open');
+      const socket = await openLines(await this.admit());
       socket.on('error', () => {});
-      socket.on('message', (data: Buffer) => this.deliver(data));
-      socket.on('close', (code) => {
+      socket.on('data', lineSplitter(this.deliver));
+      socket.on('close', () => {
         this.socket = undefined;
-        this.failAll(code === CloseCode.revoked ? 'The owner has revoked this agent.' : LOST);
+        this.failAll(LOST);
       });
       this.socket = socket;
-      for (const line of this.backlog) socket.send(line);
+      for (const line of this.backlog) socket.write(`${line}\n`);
     } catch (error) {
       process.stderr.write(`gangway: ${messageOf(error)}\n`);
       this.failAll(messageOf(error));
@@ -90,12 +97,12 @@ export class Relay {
     this.checkDone();
   }
 
-  private deliver(reply: Buffer): void {
+  private readonly deliver = (reply: Buffer): void => {
     gather(this.output).write(reply);
     this.output.write('\n');
     this.unanswered.delete(REPLY_ID.exec(reply.toString('utf8', 0, ID_WITHIN_BYTES))?.[1] ?? '');
     this.checkDone();
-  }
+  };
 
   private fail(id: string, message: string): void {
     this.output.write(`{"jsonrpc":"2.0","id":${id},"error":${JSON.stringify({ code: -32000, message })}}\n`);

@@ -1,4 +1,4 @@
-import { createHash, randomBytes, randomUUID } from 'node:crypto';
+import { hash, randomBytes, randomUUID } from 'node:crypto';
 import { isNarrower, type Mode } from '../../shared/model/mode';
 import { ErrorCode, failure, RpcError } from '../../shared/rpc/errors';
 import type { Pairing } from '../store/agents';
@@ -13,7 +13,7 @@ export function newToken(prefix: string): string {
 
 // A token is 256 random bits, so a fast hash is enough.
 export function hashToken(token: string): string {
-  return createHash('sha256').update(token).digest('hex');
+  return hash('sha256', token);
 }
 
 /** Every paired agent: how one gets in, and how the owner changes what it may do. */

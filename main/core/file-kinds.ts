@@ -25,6 +25,8 @@ const RUNS_LATER = new RegExp(
   'i',
 );
 
+const BUILT = builtFile();
+
 function nameOf(path: string): string {
   return path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
 }
@@ -46,5 +48,5 @@ export function isSecretFile(path: string): boolean {
  * `inner` is the part of `path` below the agent's folder, which may itself lie under one of these names.
  */
 export function runsLater(path: string, inner: string): boolean {
-  return RUNS_LATER.test(inner) || isWithin(builtFile(), path);
+  return RUNS_LATER.test(inner) || isWithin(BUILT, path);
 }

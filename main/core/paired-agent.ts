@@ -4,7 +4,7 @@ import type { Rule } from '../../shared/model/rule';
 import { failure, refusal } from '../../shared/rpc/errors';
 import { setAlarm } from '../os/alarm';
 import type { AgentStore, Grants, Pairing, StoredAgent } from '../store/agents';
-import type { Caller, CallerSource, Overlay } from './caller';
+import type { Caller, Overlay } from './caller';
 import type { Events } from './events';
 import { includesRule } from './rules';
 import { childOf } from './signals';
@@ -23,7 +23,8 @@ export interface AgentContext {
 export interface AgentConnection {
   agentId: string;
   label: string;
-  caller: CallerSource;
+  /** A call that can end before its connection does gives a signal of its own. */
+  caller(signal?: AbortSignal): Caller;
   /** Aborted by `close`, by revoking the agent, and when the host closes. */
   signal: AbortSignal;
   close(): void;
@@ -108,7 +109,7 @@ export class PairedAgent {
       agentId: this.id,
       label: this.stored.label,
       signal,
-      caller: () => this.caller(pairing, signal),
+      caller: (own) => this.caller(pairing, signal, own),
       close: () => connection.abort(failure('cancelled', 'The connection closed before the call finished.')),
     };
   }
@@ -177,7 +178,7 @@ export class PairedAgent {
     return rules.some(({ rule, lastPairing }) => lastPairing < this.newestPairing && !includesRule(current, rule));
   }
 
-  private caller(pairing: Pairing, signal: AbortSignal): Caller {
+  private caller(pairing: Pairing, connection: AbortSignal, signal = connection): Caller {
     const { events, standingShell } = this.context;
     const { defaultMode, settings } = events.state;
     const { mode } = this;
@@ -195,7 +196,7 @@ export class PairedAgent {
       env: this.overlays.get(pairing.id) ?? NO_OVERLAY,
       signal,
       lifetime: this.life.signal,
-      renew: () => this.caller(pairing, signal),
+      renew: () => this.caller(pairing, connection),
       setEnv: (name, value) => {
         const { [name]: _before, ...others } = this.overlays.get(pairing.id) ?? NO_OVERLAY;
         this.latestOverlay = value === undefined ? others : { ...others, [name]: value };

@@ -23,7 +23,10 @@ export class AgentSocket {
     private readonly stream: Duplex,
     private readonly parts: DoorParts,
   ) {
-    new MessagePump(socket, stream, (message) => answer(message, this.dispatch, this.binary ? encodeFrame : undefined));
+    const pump = new MessagePump(socket, stream, (message) =>
+      answer(message, this.dispatch, this.binary ? encodeFrame : undefined),
+    );
+    socket.on('message', pump.receive);
     stream.on('data', this.countBytes);
     // ws answers a bad or oversized frame with the right close code by itself.
     socket.on('error', () => {});

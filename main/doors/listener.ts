@@ -199,7 +199,7 @@ export class Listener {
     }
     const { server } = this;
     const door = await this.mcpDoor();
-    if (this.server === server) door.upgrade(request, stream, head);
+    if (this.server === server && stream.readable) door.upgrade(request, stream);
     else stream.destroy();
   }
 

@@ -1,5 +1,4 @@
 import type { Duplex } from 'node:stream';
-import type { WebSocket } from 'ws';
 import type { Message } from './message';
 import { readMessage } from './read-message';
 
@@ -12,6 +11,13 @@ const STARTING_MS = 20;
 // How long one connection's backlog may hold the event loop before others get a turn.
 const SLICE_MS = 2;
 
+/** What frames the messages on a stream. */
+interface Channel {
+  send(reply: string | Buffer): void;
+  pause(): void;
+  resume(): void;
+}
+
 /** Feeds a socket's messages to `handle` in order and concurrently, within bounds of memory and fairness. */
 export class MessagePump {
   private readonly queue: Buffer[] = [];
@@ -19,18 +25,20 @@ export class MessagePump {
   private startingTimer: NodeJS.Timeout | undefined;
   private inFlight = 0;
   private pumping = false;
+  private paused = false;
 
   constructor(
-    private readonly socket: WebSocket,
+    private readonly channel: Channel,
     private readonly stream: Duplex,
     private readonly handle: (message: Message) => Promise<string | Buffer | undefined>,
   ) {
-    socket.on('message', (data: Buffer) => {
-      this.queue.push(data);
-      this.wake();
-    });
     stream.on('drain', () => this.wake());
   }
+
+  readonly receive = (bytes: Buffer): void => {
+    this.queue.push(bytes);
+    this.wake();
+  };
 
   private wake(): void {
     if (this.pumping) return;
@@ -41,13 +49,13 @@ export class MessagePump {
   }
 
   private step(sliceStart: number): void {
-    const full = this.inFlight >= MAX_IN_FLIGHT || this.socket.bufferedAmount > MAX_UNSENT_BYTES;
+    const full = this.inFlight >= MAX_IN_FLIGHT || this.stream.writableLength > MAX_UNSENT_BYTES;
     const bytes = full || this.mustLetCallsStart() ? undefined : this.queue.shift();
     if (!bytes) return this.rest();
     const message = readMessage(bytes, this.stream);
     if (!(message instanceof Promise)) return this.start(message, sliceStart);
     // Later messages wait behind it, unread. Replies to earlier ones need not.
-    this.socket.pause();
+    this.setPaused(true);
     this.stream.uncork();
     void message.then((read) => {
       if (this.stream.destroyed) return;
@@ -63,11 +71,11 @@ export class MessagePump {
     void this.handle(message).then((reply) => {
       this.inFlight--;
       this.starting.delete(call);
-      if (reply !== undefined) this.socket.send(reply);
+      if (reply !== undefined) this.channel.send(reply);
       if (this.queue.length > 0) this.wake();
     });
     // A tick queued from a microtask runs after all of them, by when a call that waits for nothing has replied.
-    queueMicrotask(() =>
+    void Promise.resolve().then(() =>
       process.nextTick(() => {
         if (this.queue.length === 0 || performance.now() - sliceStart < SLICE_MS) return this.step(sliceStart);
         this.rest();
@@ -90,7 +98,12 @@ export class MessagePump {
   private rest(): void {
     this.pumping = false;
     this.stream.uncork();
-    if (this.queue.length > 0) this.socket.pause();
-    else if (this.socket.isPaused) this.socket.resume();
+    this.setPaused(this.queue.length > 0);
+  }
+
+  private setPaused(paused: boolean): void {
+    if (paused) this.channel.pause();
+    else if (this.paused) this.channel.resume();
+    this.paused = paused;
   }
 }

@@ -38,6 +38,9 @@ export interface Pairing {
 type AsJson<Row, Field extends keyof Row> = Omit<Row, Field> & Record<Field, string>;
 
 export class AgentStore {
+  /** By a token's hash. Over HTTP every call brings its token. */
+  private readonly found = new Map<string, Pairing>();
+
   constructor(private readonly database: Database) {}
 
   all(): StoredAgent[] {
@@ -65,6 +68,7 @@ export class AgentStore {
   /** Its tokens and rules go with it. */
   remove(agentId: string): void {
     this.database.run('DELETE FROM agents WHERE id = ?', agentId);
+    this.found.clear();
   }
 
   addPairing(agentId: string, tokenHash: string): Pairing {
@@ -75,7 +79,10 @@ export class AgentStore {
   }
 
   findPairing(tokenHash: string): Pairing | undefined {
-    return this.database.get('SELECT id, agent_id AS agentId FROM pairings WHERE token_hash = ?', tokenHash);
+    const sql = 'SELECT id, agent_id AS agentId FROM pairings WHERE token_hash = ?';
+    const pairing = this.found.get(tokenHash) ?? this.database.get<Pairing>(sql, tokenHash);
+    if (pairing) this.found.set(tokenHash, pairing);
+    return pairing;
   }
 
   newestPairingId(agentId: string): number {

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { failure } from '../../../shared/rpc/errors';
 import { LastWords } from '../../core/last-words';
 import { childOf } from '../../core/signals';
+import { lineSplitter } from '../../os/lines';
 import { waitFor } from '../../os/run';
 import type { Turn } from '../runner';
 import { InnerCalls } from './inner-calls';
@@ -33,19 +34,6 @@ const MAX_LINE_BYTES = 64 * 1024 * 1024;
 // Time to save its session, without which the conversation would not resume.
 const GRACE_MS = 2000;
 const NEWLINE = 10;
-
-function splitLines(onLine: (line: string) => void, onTooLong: () => void): (chunk: Buffer) => void {
-  let held: Buffer[] = [];
-  let size = 0;
-  return (chunk) => {
-    for (let end; (end = chunk.indexOf(NEWLINE)) >= 0; chunk = chunk.subarray(end + 1)) {
-      onLine(Buffer.concat([...held, chunk.subarray(0, end)]).toString());
-      [held, size] = [[], 0];
-    }
-    held.push(chunk);
-    if ((size += chunk.length) > MAX_LINE_BYTES) onTooLong();
-  };
-}
 
 function parseLine(vendor: Vendor, line: string): Record<string, unknown> {
   try {
@@ -85,10 +73,10 @@ export async function withProgram<Result>(
     clearTimeout(silence);
     if (line && !signal.aborted) await listener?.(parseLine(vendor, line));
   }
-  const read = splitLines(
-    (line) => void hear(line.trim()).catch((error: unknown) => life.abort(error)),
-    () => life.abort(unexpected(vendor, 'a line of over 64 MiB')),
-  );
+  const take = lineSplitter((line) => void hear(line.toString().trim()).catch((error: unknown) => life.abort(error)));
+  const read = (chunk: Buffer): void => {
+    if (take(chunk) > MAX_LINE_BYTES) life.abort(unexpected(vendor, 'a line of over 64 MiB'));
+  };
 
   const { launcher } = turn.services;
   // An owner of its own, so that the sweep below finds its children and not the conversation's jobs.

@@ -1,10 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { WebSocketServer } from 'ws';
 import { hashToken } from '../../core/agents';
 import type { ModelTools } from '../../core/toolbox';
 import type { Pairing } from '../../store/agents';
-import { bearerIn, type DoorParts, MAX_MESSAGE_BYTES, refuseUpgrade, type Track } from '../door';
+import { bearerIn, type DoorParts, refuseUpgrade, type Track } from '../door';
 import { addressOf } from '../origin';
 import { refuse, serveHttp } from './http';
 import { McpSession } from './session';
@@ -13,14 +12,10 @@ import { serveSocket } from './socket';
 /** How long after its last call an agent on HTTP still counts as connected, and its long results are kept. */
 const IDLE_MS = 10 * 60_000;
 const UNAUTHORIZED = 'Send a valid token as "Authorization: Bearer TOKEN". GET / says how to get one.';
+const NO_SOCKETS = 'MCP goes over HTTP POST here. The WebSocket protocol is at /.';
 
 /** `/mcp` on the agents' port. */
 export class McpDoor {
-  private readonly upgrader = new WebSocketServer({
-    noServer: true,
-    maxPayload: MAX_MESSAGE_BYTES,
-    clientTracking: false,
-  });
   /** For HTTP, by pairing. */
   private readonly sessions = new Map<number, McpSession>();
 
@@ -32,7 +27,7 @@ export class McpDoor {
 
   async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const pairing = this.pairingOf(request);
-    if (pairing) return serveHttp(request, response, this.sessionOf(pairing, request), this.tools.definitions);
+    if (pairing) return serveHttp(request, response, this.sessionOf(pairing, request), this.tools);
     const address = addressOf(request.headers, this.parts.events.state.publicUrl);
     const challenge = [
       'realm="Gangway"',
@@ -42,21 +37,19 @@ export class McpDoor {
     refuse(response.setHeader('www-authenticate', `Bearer ${challenge.filter(Boolean).join(', ')}`), 401, UNAUTHORIZED);
   }
 
-  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+  /** Only for `gangway mcp`, which sends nothing before the answer. */
+  upgrade(request: IncomingMessage, stream: Duplex): void {
     const { parts } = this;
-    const pairing = parts.localApps.redeem(bearerIn(request.headers)) ?? this.pairingOf(request, false);
-    if (!pairing) return refuseUpgrade(stream, 401, UNAUTHORIZED);
-    this.upgrader.handleUpgrade(request, stream, head, (socket) => {
-      const connection = parts.agents.get(pairing.agentId).connect(pairing);
-      this.track(serveSocket(socket, stream, connection, this.tools, parts), request);
-    });
+    const pairing = parts.localApps.redeem(bearerIn(request.headers));
+    if (!pairing) return refuseUpgrade(stream, 401, NO_SOCKETS);
+    const connection = parts.agents.get(pairing.agentId).connect(pairing);
+    this.track(serveSocket(stream, connection, this.tools, parts), request);
   }
 
-  /** An OAuth token expires, so it cannot open a socket that would outlast it. */
-  private pairingOf({ headers }: IncomingMessage, allowOAuth = true): Pairing | undefined {
+  private pairingOf({ headers }: IncomingMessage): Pairing | undefined {
     const { agents, oauth } = this.parts;
     const token = bearerIn(headers);
-    return agents.pairingOf(token) ?? (allowOAuth ? oauth.findAccess(hashToken(token), Date.now()) : undefined);
+    return agents.pairingOf(token) ?? oauth.findAccess(hashToken(token), Date.now());
   }
 
   private sessionOf(pairing: Pairing, request: IncomingMessage): McpSession {

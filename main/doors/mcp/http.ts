@@ -7,7 +7,7 @@ import {
   isJsonContentType,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server';
-import type { ModelTool } from '../../core/toolbox';
+import type { ModelTools } from '../../core/toolbox';
 import { readBody } from '../body';
 import { MAX_MESSAGE_BYTES } from '../door';
 import { readMessage } from '../read-message';
@@ -30,7 +30,7 @@ export async function serveHttp(
   request: IncomingMessage,
   response: ServerResponse,
   session: McpSession,
-  tools: ModelTool[],
+  tools: ModelTools,
 ): Promise<void> {
   const { headers } = request;
   if (request.method !== 'POST') return refuse(response.setHeader('allow', 'POST'), 405, 'Send messages with POST.');
@@ -52,11 +52,14 @@ export async function serveHttp(
     response.on('close', () => exchange.cancel());
     const result = await exchange.reply;
     if (!result) return void response.writeHead(202).end();
-    return void response.setHeader('content-type', 'application/json').end(replyTo(call, result));
+    const reply = replyTo(call, result);
+    // Headers that are given at once go out without being stored first.
+    const head = ['content-type', 'application/json', 'content-length', String(Buffer.byteLength(reply))];
+    return void response.writeHead(200, head).end(reply);
   }
 
   if (isInitializeRequest(message)) response.setHeader('mcp-session-id', randomUUID());
-  const handler = createMcpHandler(() => serverFor(session, tools, scope));
+  const handler = createMcpHandler(() => serverFor(session, tools.definitions, scope));
   response.on('close', () => void handler.close());
   const answer = ({ url, headers }: Request): Promise<Response> =>
     handler.fetch(new Request(url, { method: 'POST', headers }), { parsedBody: message });

@@ -35,7 +35,8 @@ function withShortWait(tool: string, args: Args): Args {
 /** One agent's presence over MCP, which has no connections of its own: its calls, long results and inbox. */
 export class McpSession {
   private readonly running = new Set<AbortController>();
-  private readonly exchanges = new Map<string, Exchange>();
+  /** Those that the client still waits for. Whole exchanges would keep their results alive in the map's old tables. */
+  private readonly awaited = new Map<string, AbortController>();
   private readonly longCalls = new LongCalls(() => this.waitsFor());
   private mayHaveMail = true;
 
@@ -61,21 +62,21 @@ export class McpSession {
   /** `key` is the name by which the client may cancel it. */
   call(key: string, tool: string, args: Args = {}): Exchange {
     const controller = new AbortController();
-    const exchange: Exchange = {
+    let isAnswered = false;
+    this.awaited.set(key, controller);
+    return {
       reply: this.inTime(tool, withShortWait(tool, args), controller).then((result) => {
-        this.exchanges.delete(key);
-        // Once the client has a handle, hanging up no longer ends the work.
-        exchange.cancel = () => {};
+        this.awaited.delete(key);
+        isAnswered = true;
         return controller.signal.reason === CANCELLED ? undefined : this.present(result);
       }),
-      cancel: () => controller.abort(CANCELLED),
+      // Once the client has a handle, hanging up no longer ends the work.
+      cancel: () => void (isAnswered || controller.abort(CANCELLED)),
     };
-    this.exchanges.set(key, exchange);
-    return exchange;
   }
 
   cancel(key: string): void {
-    this.exchanges.get(key)?.cancel();
+    this.awaited.get(key)?.abort(CANCELLED);
   }
 
   private inTime(tool: string, args: Args, controller: AbortController): Promise<ModelResult> {
@@ -86,7 +87,7 @@ export class McpSession {
     if (this.connection.signal.aborted) controller.abort(this.connection.signal.reason);
 
     this.running.add(controller);
-    const source = (): Caller => ({ ...this.connection.caller(), signal });
+    const source = (): Caller => this.connection.caller(signal);
     const work = this.toolbox.run(tool, args, (method, params) => this.parts.gate.call(source, method, params));
     return new Promise((resolve) => {
       const timer = setTimeout(() => resolve(this.longCalls.adopt(tool, work, controller)), PATIENCE_MS);

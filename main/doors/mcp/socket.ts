@@ -1,12 +1,11 @@
 import type { Duplex } from 'node:stream';
 import { INVALID_REQUEST, isSpecType, type Transport } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import type { WebSocket } from 'ws';
 import type { RpcError } from '../../../shared/rpc/errors';
-import { CloseCode } from '../../../shared/rpc/handshake';
 import type { AgentConnection } from '../../core/paired-agent';
 import type { ModelTools } from '../../core/toolbox';
-import { CLOSE_GRACE_MS, type DoorParts, type Visitor } from '../door';
+import { lineSplitter } from '../../os/lines';
+import { CLOSE_GRACE_MS, type DoorParts, MAX_MESSAGE_BYTES, RELAY_PROTOCOL, type Visitor } from '../door';
 import { MessagePump } from '../message-pump';
 import { keyOf, plainCallIn, replyTo, serverFor } from './protocol';
 import { McpSession } from './session';
@@ -15,24 +14,20 @@ function errorReply(code: number, message: string): string {
   return JSON.stringify({ jsonrpc: '2.0', id: null, error: { code, message } });
 }
 
-/** The host's end of `gangway mcp`: each WebSocket message is one line of the client's stdio. */
-export function serveSocket(
-  socket: WebSocket,
-  stream: Duplex,
-  connection: AgentConnection,
-  tools: ModelTools,
-  parts: DoorParts,
-): Visitor {
+/** The host's end of `gangway mcp`, which passes on its client's lines. */
+export function serveSocket(stream: Duplex, connection: AgentConnection, tools: ModelTools, parts: DoorParts): Visitor {
   const session = new McpSession(connection, tools.open(), parts);
+  const send = (line: string | Buffer): void => void (stream.writable && stream.write(`${line}\n`));
   const transport: Transport = {
     start: async () => {},
     // The relay finds a reply's id at its start.
-    send: async (message) => socket.send(JSON.stringify({ jsonrpc: '2.0', id: undefined, ...(message as object) })),
+    send: async (message) => send(JSON.stringify({ jsonrpc: '2.0', id: undefined, ...(message as object) })),
     close: async () => transport.onclose?.(),
   };
   const sdk = serveStdio(() => serverFor(session, tools.definitions, ''), { transport });
 
-  new MessagePump(socket, stream, async (read) => {
+  const channel = { send, pause: () => stream.pause(), resume: () => stream.resume() };
+  const pump = new MessagePump(channel, stream, async (read) => {
     if ('why' in read) return errorReply(read.code, read.why);
     const message = read.value;
     const call = plainCallIn(message);
@@ -46,16 +41,21 @@ export function serveSocket(
     return undefined;
   });
 
-  const close = (code: number, reason: string): void => {
-    socket.close(code, reason);
+  stream.write(`HTTP/1.1 101 Switching Protocols\r\nConnection: upgrade\r\nUpgrade: ${RELAY_PROTOCOL}\r\n\r\n`);
+  const take = lineSplitter(pump.receive);
+  stream.on('data', (chunk: Buffer) => take(chunk) > MAX_MESSAGE_BYTES && stream.destroy());
+
+  const close = (): void => {
+    stream.end();
     connection.close();
-    setTimeout(() => socket.terminate(), CLOSE_GRACE_MS).unref();
+    setTimeout(() => stream.destroy(), CLOSE_GRACE_MS).unref();
   };
   connection.signal.addEventListener('abort', () => {
-    if ((connection.signal.reason as RpcError).reason === 'revoked') close(CloseCode.revoked, 'revoked by the owner');
+    // After the calls that it ends have said why.
+    if ((connection.signal.reason as RpcError).reason === 'revoked') setImmediate(close);
   });
-  socket.on('error', () => {});
-  const closed = new Promise((resolve) => socket.once('close', resolve)).then(() => {
+  stream.once('end', close);
+  const closed = new Promise((resolve) => stream.once('close', resolve)).then(() => {
     connection.close();
     return sdk.close();
   });

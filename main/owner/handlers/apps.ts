@@ -32,6 +32,6 @@ export const appHandlers = {
     const [url] = events.state.server.urls;
     if (!url)
       throw failure('stopped', "Gangway's server is stopped. The owner can start it from the tray or the window.");
-    return { url: `${url}mcp`, ticket: localApps.ticketFor(name) };
+    return { url: `${url.replace('ws:', 'http:')}mcp`, ticket: localApps.ticketFor(name) };
   },
 } satisfies Partial<Handlers>;

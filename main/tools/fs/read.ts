@@ -101,8 +101,13 @@ export const readTool: AnyTool = defineTool({
             const advice = 'Read it in parts with offset and limit (offset: -100 gives the last lines) or byteOffset.';
             throw failure('too_large', `${place.shown} has ${size} bytes, and one call returns 4 MiB. ${advice}`);
           }
-          const whole = byLines || byBytes ? undefined : await file.read();
+          const isAll = !byLines && !params.byteOffset && size <= Math.min(params.byteLimit ?? size, MAX_READ_BYTES);
+          const whole = isAll ? await file.read() : undefined;
           const contents = whole ? present(whole, whole, params) : await readRange(file, params, caller.signal);
+          if (whole && byBytes) {
+            contents.truncated = false;
+            contents.byteOffset = contents.bom ? formOf(whole).bom.length : 0;
+          }
           SeenFiles.by(caller).note(place.path, file.stats, whole);
           return { path: reported(params.path, place), size, mtime: mtimeMs, ...contents };
         }),

@@ -85,16 +85,15 @@ function pageOfLines(read: Read, { offset, maxChars }: Args, pages: Pages): stri
 /** One page of a file of any size, or the picture in it. */
 export async function readForModel(given: unknown, call: CallMethod, pages: Pages): Promise<ModelResult> {
   const args = parseParams(readArgs, given);
-  const { maxChars, ...params } = args;
-  const { path, encoding, offset, limit, byteLimit } = params;
+  const { path, encoding, offset, limit, byteOffset, maxChars } = args;
   const image = !encoding && IMAGE_NAMES.has(extname(path).toLowerCase()) && (await readImage(path, call));
   if (image) return image;
 
   const byLines = typeof (offset ?? limit) === 'number';
   // Base64 and hex take up to two characters for a byte.
   const pageBytes = /^(base64|hex)/i.test(encoding ?? '') ? maxChars >> 1 : maxChars;
-  if (!byLines) params.byteLimit = Math.min(byteLimit ?? pageBytes, pageBytes);
-  const read = (await call('fs.read', params)) as Read;
+  const byteLimit = byLines ? args.byteLimit : Math.min(args.byteLimit ?? pageBytes, pageBytes);
+  const read = (await call('fs.read', { path, encoding, offset, limit, byteOffset, byteLimit })) as Read;
 
   if (!encoding && read.content.includes('\0')) {
     return { text: `[A binary file of ${read.size} bytes. Pass encoding: "base64" or "hex" to read it.]` };
