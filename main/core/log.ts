@@ -71,13 +71,16 @@ export class Log {
   note(record: LogRecord): void {
     if (this.unsaved.size < MAX_HELD) this.unsaved.add(record);
     if (this.unsaved.size === MAX_BATCH) this.trySave();
-    this.flushTimer ??= setTimeout(() => this.flush(), FLUSH_MS);
+    this.flushSoon();
   }
 
-  /** Saves the record now, or throws. A call that changes something runs only after this. */
-  commit(record: LogRecord): void {
-    this.note(record);
-    const fault = this.trySave();
+  /** Saves the record now, with what `alongside` writes, or throws. A call that changes something runs only after this. */
+  commit(record: LogRecord, alongside?: () => void): void {
+    const wasHeld = this.unsaved.has(record);
+    this.unsaved.add(record);
+    const fault = this.trySave(alongside);
+    if (fault !== null && !wasHeld) this.unsaved.delete(record);
+    this.flushSoon();
     if (fault !== null) throw failure('log_failed', `Nothing was done, because the call could not be logged: ${fault}`);
   }
 
@@ -118,12 +121,19 @@ export class Log {
     this.events.set({ logRevision: this.events.state.logRevision + 1 });
   }
 
+  private flushSoon(): void {
+    this.flushTimer ??= setTimeout(() => this.flush(), FLUSH_MS);
+  }
+
   /** Returns the fault, if there was one. */
-  private trySave(): string | null {
+  private trySave(alongside?: () => void): string | null {
     if (this.unsaved.size === 0) return null;
     let fault: string | null = null;
     try {
-      this.store.save([...this.unsaved].map((record) => this.toRow(record)));
+      this.store.save(
+        [...this.unsaved].map((record) => this.toRow(record)),
+        alongside,
+      );
       this.unsaved.clear();
       if (this.lastId - this.prunedAt > PRUNE_EVERY) this.store.removeThrough((this.prunedAt = this.lastId) - MAX_ROWS);
     } catch (error) {

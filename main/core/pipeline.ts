@@ -47,8 +47,7 @@ function changesSomething(effect: Effect): boolean {
 
 /** Every call from every door goes this way: validate, plan, decide, ask, run under undo, redact, log. */
 export class Pipeline<Services extends PipelineParts> implements Gate {
-  private tools: Map<string, Tool<Services>> | undefined;
-  private loading: Promise<readonly Tool<Services>[]> | undefined;
+  private tools: Promise<Map<string, Tool<Services>>> | undefined;
   private inFlight = 0;
   private onIdle: (() => void) | undefined;
 
@@ -58,9 +57,8 @@ export class Pipeline<Services extends PipelineParts> implements Gate {
   ) {}
 
   async call(source: CallerSource, method: string, params: unknown): Promise<unknown> {
-    // The first calls wait on one promise, and so keep their order.
-    this.tools ??= new Map((await (this.loading ??= this.loadTools())).map((tool) => [tool.name, tool]));
-    const tool = this.tools.get(method);
+    this.tools ??= this.loadTools().then((tools) => new Map(tools.map((tool) => [tool.name, tool])));
+    const tool = (await this.tools).get(method);
     if (!tool) {
       throw new RpcError(ErrorCode.methodNotFound, 'method_not_found', `Method not found: ${clip(method, 100)}`);
     }
@@ -73,14 +71,15 @@ export class Pipeline<Services extends PipelineParts> implements Gate {
       // First as well, since planning looks at the disk and may ask git.
       this.refuseIfPaused(tool);
       const plan = await this.authorise(tool, parseParams(tool.params, params), caller, source, record);
-      if (plan.effects.some(changesSomething)) log.commit(record);
+      const isUndoable = plan.effects.some(changesFiles);
+      if (!isUndoable && plan.effects.some(changesSomething)) log.commit(record);
       else log.note(record);
       if (plan.effects.length > 0) {
         undo.meet(caller);
         await secretFiles.keepUp(caller.workspace);
       }
-      const result = await (plan.effects.some(changesFiles)
-        ? undo.record(caller, record.id, plan.effects, (call) => {
+      const result = await (isUndoable
+        ? undo.record(caller, record, plan.effects, (call) => {
             sandboxes.admit(plan.effects);
             return plan.run(call);
           })

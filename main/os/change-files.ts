@@ -3,7 +3,7 @@ import { constants, promises, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Disk, diskAt } from './disk';
 import { errnoOf, isMissing } from './errno';
-import { chmodFolder, withEntry, withFile } from './open-file';
+import { chmodFolder, freeingLater, withEntry, withFile } from './open-file';
 import { Pace } from './pace';
 import { onDisk } from './raw-names';
 
@@ -56,7 +56,7 @@ export async function writeAtomically(path: string, bytes: Buffer, old?: Stats, 
   // A rename would get past a file that its owner made read-only.
   if (old) await diskAt(path).access(path, constants.W_OK);
   const wanted = mode ?? (old && old.mode & PERMISSION_BITS);
-  return replace(path, async (draft, disk) => {
+  const write = async (draft: string, disk: Disk): Promise<Stats> => {
     const fd = await disk.open(draft, TO_CREATE, wanted ?? 0o666);
     try {
       await disk.write(fd, bytes);
@@ -67,7 +67,8 @@ export async function writeAtomically(path: string, bytes: Buffer, old?: Stats, 
     } finally {
       await disk.close(fd);
     }
-  });
+  };
+  return old ? freeingLater(path, () => replace(path, write)) : replace(path, write);
 }
 
 export async function keepOwner(disk: Disk, fd: number, { uid, gid }: Stats): Promise<void> {

@@ -1,7 +1,8 @@
-import { constants, existsSync, promises, type Stats } from 'node:fs';
+import { close, constants, existsSync, openSync, promises, type Stats } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { failure } from '../../shared/rpc/errors';
 import { type Disk, diskAt, readLink } from './disk';
+import { mayBeSlow } from './mounts';
 import { onDisk } from './raw-names';
 
 // A running command could swap a folder for a link between the check of a path and its use.
@@ -62,6 +63,20 @@ export async function withFile<Result>(
     return await work(new OpenFile(disk, fd, stats, handle));
   } finally {
     await disk.close(fd);
+  }
+}
+
+/**
+ * For `work` that takes a file's name away. Freeing its blocks is half of a rename, and over 10 ms for a large file.
+ * The system leaves that to whoever closes the file last, which is then another thread.
+ */
+export async function freeingLater<Result>(path: string, work: () => Promise<Result>): Promise<Result> {
+  if (!CAN_PIN || mayBeSlow(path)) return work();
+  const fd = openSync(onDisk(path), O_PATH | constants.O_NOFOLLOW);
+  try {
+    return await work();
+  } finally {
+    close(fd, () => {});
   }
 }
 

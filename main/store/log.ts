@@ -32,8 +32,9 @@ export class LogStore {
     );
   }
 
-  save(rows: LogDetail[]): void {
+  save(rows: LogDetail[], alongside?: () => void): void {
     this.database.transaction(() => {
+      alongside?.();
       for (const row of rows) {
         this.database.run(
           'REPLACE INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',

@@ -5,6 +5,7 @@ import { Queue } from '../../os/queue';
 import type { LiveTree } from '../../os/tree/live-tree';
 import type { Trees } from '../../os/tree/trees';
 import type { UndoStore } from '../../store/undo';
+import type { Log, LogRecord } from '../log';
 import { type Activity, credit, type Scope } from './activity';
 import type { Difference, Mirror, Spot } from './mirror';
 import { Touched } from './touched';
@@ -32,6 +33,7 @@ export class Recorder {
 
   constructor(
     private readonly store: UndoStore,
+    private readonly log: Log,
     private readonly mirror: Mirror,
     private readonly trees: Trees,
     private readonly briefMs: number,
@@ -46,18 +48,17 @@ export class Recorder {
   }
 
   /** Once this settles there is a copy of all that the work could destroy, as of now. */
-  async begin(activity: Activity): Promise<void> {
+  async prepare(scope: Scope): Promise<void> {
     for (let round = 0, took = Infinity; took > FRESH_MS && round < MAX_ROUNDS; round++) {
       const startedAt = performance.now();
-      await this.catchUp(activity.scope);
+      await this.catchUp(scope);
       took = performance.now() - startedAt;
     }
-    this.start(activity);
   }
 
-  /** For a scope that has just been caught up with. */
-  start(activity: Activity): void {
-    this.store.setOpen(activity.scope.callId, JSON.stringify(activity.scope));
+  /** For a scope that has just been caught up with. It is saved with the call's row in the log. */
+  start(activity: Activity, record: LogRecord): void {
+    this.log.commit(record, () => this.store.setOpen(record.id, JSON.stringify(activity.scope)));
     activity.start(this.briefMs);
     this.open.push(activity);
   }

@@ -180,11 +180,10 @@ export class Rewind {
   ): Promise<number> {
     const { recorder, chunks } = this.undo;
     const record = Object.assign(this.log.begin(OWNER, 'undo', selection), { summary, decision: 'allowed' as const });
-    this.log.commit(record);
     const activity = new Activity({ callId: record.id, agentId: OWNER.agentId, roots: [], spots });
     let status: 'ok' | 'error' = 'error';
     try {
-      recorder.start(activity);
+      recorder.start(activity, record);
       const failures = await restore(steps, chunks).finally(() => this.undo.end(activity));
       for (const [step, why] of failures) left.set(step, why);
       record.error = [...failures].map(([{ path }, why]) => `${this.shown(path)}: ${why}`).join('\n') || null;

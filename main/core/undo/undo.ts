@@ -9,7 +9,7 @@ import type { Trees } from '../../os/tree/trees';
 import type { UndoStore } from '../../store/undo';
 import type { Caller } from '../caller';
 import type { Events } from '../events';
-import type { Log } from '../log';
+import type { Log, LogRecord } from '../log';
 import { outerRepository } from '../outer-repository';
 import { SeenFiles } from '../seen-files';
 import type { Call } from '../tool';
@@ -55,13 +55,13 @@ export class Undo {
   private trimmedAt = 0;
 
   constructor(private readonly parts: UndoParts) {
-    const { store, trees, dataFolder } = parts;
+    const { store, log, trees, dataFolder } = parts;
     this.store = store;
     trees.onForget((root) => this.met.delete(root));
     this.limits = { ...DEFAULT_LIMITS, ...parts.limits };
     this.chunks = new Chunks(store, join(dataFolder, 'undo'), this.limits);
     const mirror = new Mirror(store, this.chunks, dataFolder);
-    this.recorder = new Recorder(store, mirror, trees, this.limits.briefMs, this.life.signal, ({ old }) =>
+    this.recorder = new Recorder(store, log, mirror, trees, this.limits.briefMs, this.life.signal, ({ old }) =>
       this.noteLoss(old?.version),
     );
     this.timers.add(setInterval(() => void this.guard(this.tend()), BACKGROUND_MS).unref());
@@ -99,14 +99,14 @@ export class Undo {
     await markPermanent(effects, workspace, this.chunks);
   }
 
-  /** Runs a call that changes files, crediting to it whatever changes where its effects reach. */
+  /** Runs a call that changes files, crediting to it whatever changes where its effects reach. It commits `record`. */
   async record<Result>(
     caller: Caller,
-    callId: number,
+    record: LogRecord,
     effects: Effect[],
     run: (call: Call) => Result | Promise<Result>,
   ): Promise<Result> {
-    const activity = await this.begin(caller, callId, await reachOf(effects, caller.workspace), effects);
+    const activity = await this.begin(caller, record, await reachOf(effects, caller.workspace), effects);
     const lasting: Promise<unknown>[] = [];
     try {
       caller.signal.throwIfAborted();
@@ -125,11 +125,11 @@ export class Undo {
   async during<Result>(caller: Caller, summary: string, work: () => Promise<Result>): Promise<Result> {
     const { log } = this.parts;
     const record = Object.assign(log.begin(caller, 'runner', {}), { summary, decision: 'allowed' as const });
-    log.commit(record);
+    log.note(record);
     let activity: Activity | undefined;
     let status: 'ok' | 'error' = 'error';
     try {
-      activity = await this.begin(caller, record.id, { roots: caller.workspace.homes, spots: [] });
+      activity = await this.begin(caller, record, { roots: caller.workspace.homes, spots: [] });
       activity.inBackground = true;
       const result = await work();
       status = 'ok';
@@ -161,13 +161,14 @@ export class Undo {
 
   private async begin(
     caller: Caller,
-    callId: number,
+    record: LogRecord,
     reach: Pick<Scope, 'roots' | 'spots'>,
     effects?: Effect[],
   ): Promise<Activity> {
     const { agentId, workspace } = caller;
     const roots = reach.roots.length > 0 ? [...reach.roots, ...this.outerGitFolder(workspace)] : [];
-    const activity = new Activity({ callId, agentId, workspace: workspace.root, roots, spots: reach.spots }, effects);
+    const scope = { callId: record.id, agentId, workspace: workspace.root, roots, spots: reach.spots };
+    const activity = new Activity(scope, effects);
     // What the agent's own command did to a file that it had read is no news to it.
     if (roots.length > 0) {
       activity.onOwnChange = ({ path, old }) => old && SeenFiles.by(caller).forgetIfSeen(path, parseStamp(old.stamp));
@@ -175,10 +176,11 @@ export class Undo {
     try {
       await this.ready();
       for (const root of workspace.homes.filter((home) => !this.met.has(home))) this.store.touchRoot(root);
-      await this.recorder.begin(activity);
+      await this.recorder.prepare(scope);
     } catch (error) {
       throw failure('undo_failed', `Nothing was done, because no copy could be kept for undo: ${messageOf(error)}`);
     }
+    this.recorder.start(activity, record);
     const huge = roots.find((root) => this.parts.trees.of(root).overflowed);
     if (huge) {
       const limit = MAX_TREE_ENTRIES.toLocaleString('en-US');
