@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { makeVisible } from '../../shared/model/text';
 import { toRpcError } from '../os/errno';
+import { optimiseSooner } from '../os/tiering';
 import { program } from './program';
 
 /** Commander's own default command would also swallow a mistyped name, and its hint of the right one. */
@@ -12,6 +13,7 @@ function withDefaultCommand(args: string[]): string[] {
 // A reader that has gone, as in `gangway start | head`, is no reason to drop the agents.
 process.stdout.on('error', () => {});
 process.stderr.on('error', () => {});
+optimiseSooner();
 
 try {
   await program.parseAsync(withDefaultCommand(process.argv.slice(2)), { from: 'user' });

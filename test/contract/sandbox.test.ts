@@ -2,9 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { hasStrays, innerPids } from '../../main/os/sandbox/namespace';
 import { commitAll, git, writeFiles } from '../support/folders';
 import { tempFolder } from '../support/host';
 import { startSandboxed } from '../support/sandbox';
+
+vi.mock('../../main/os/sandbox/namespace', { spy: true });
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -322,3 +325,17 @@ function isFree(lock) {
     return false;
   }
 }
+
+test('a fork that waits for a command is no stray, and a daemon is one', async () => {
+  const { sh } = await startSandboxed();
+  const lookFinds = (strays) =>
+    expect.poll(() => hasStrays.mock.results.at(-1)?.value, { timeout: 20_000 }).toBe(strays);
+  hasStrays.mockClear();
+  await sh('true');
+  await lookFinds(false);
+  const init = hasStrays.mock.lastCall[0];
+  await expect.poll(() => innerPids(init).size, 'bubblewrap, the helper, a shell and its fork').toBe(4);
+  expect(hasStrays(init)).toBe(false);
+  await sh('env -i setsid -f sleep 300 >/dev/null 2>&1');
+  await lookFinds(true);
+});

@@ -1,4 +1,5 @@
 import { spawn, spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { chmodSync, cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -151,6 +152,31 @@ test('no command sees what an earlier one left in its shell, and each can be int
   expect(many.map(({ stdout, exitCode }) => [Number(stdout), exitCode])).toEqual(
     many.map((_, index) => [index, index]),
   );
+});
+
+test('a fork that waits for a command may be killed at any moment', async () => {
+  const launcher = new Launcher();
+  onTestFinished(() => launcher.close());
+  const spec = { owner: randomUUID(), cwd: tempFolder(), env: { PATH: process.env.PATH } };
+  const exec = (command) => run(launcher, { ...spec, command }, { timeoutMs: 20_000 });
+  const waitingFork = () => {
+    const shells = findTree(({ mark }) => mark.includes(spec.owner));
+    return shells.find(({ ppid }) => shells.some(({ pid }) => pid === ppid)).pid;
+  };
+  await exec('true');
+  const idle = await vi.waitFor(waitingFork);
+  process.kill(idle, 'SIGKILL');
+  await expect.poll(() => findTree(({ mark }) => mark.includes(spec.owner))).toEqual([]);
+  expect(await exec('echo again')).toMatchObject({ exitCode: 0, stdout: 'again\n' });
+
+  // Stopped, it leaves all of its command unread.
+  const reading = await vi.waitFor(waitingFork);
+  process.kill(reading, 'SIGSTOP');
+  const lost = exec('touch never');
+  expect((await exec('echo beside')).stdout).toBe('beside\n');
+  process.kill(reading, 'SIGKILL');
+  expect(await lost).toMatchObject({ signal: 'SIGKILL', stdout: '' });
+  expect((await exec('ls')).stdout).toBe('');
 });
 
 test.each([

@@ -1,5 +1,6 @@
 // What the host can see of a Linux sandbox through /proc. `init` is the host's id for the sandbox's first process.
 import { readdirSync, readlinkSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { readProc, readStat } from '../process-tree';
 
 // bubblewrap is 1 in the sandbox, and starts the helper.
@@ -36,9 +37,19 @@ function commandProcesses(init: number): string[] {
   return pidsIn(`/proc/${proc}`).flatMap((pid) => (Number(pid) > HELPER_PID ? [`${proc}/${pid}`] : []));
 }
 
-/** Whether any is not the helper's own child, as one is whose parent has ended. One that has vanished may have forked first. */
+/** A fork that waits for its command reads its shell's socket. A command has closed that, and none can be opened by name. */
+function waitsForCommand(folder: string, ppid: number): boolean {
+  const inputOf = (process: string): string | undefined => orNothing(() => readlinkSync(`/proc/${process}/fd/0`));
+  const input = inputOf(folder);
+  return ppid > HELPER_PID && !!input?.startsWith('socket:') && input === inputOf(`${dirname(folder)}/${ppid}`);
+}
+
+/** Whether any is not the helper's own, as one is whose parent has ended. One that has vanished may have forked first. */
 export function hasStrays(init: number): boolean {
-  return commandProcesses(init).some((folder) => readStat(folder)?.ppid !== HELPER_PID);
+  return commandProcesses(init).some((folder) => {
+    const ppid = readStat(folder)?.ppid ?? 0;
+    return ppid !== HELPER_PID && !waitsForCommand(folder, ppid);
+  });
 }
 
 /** How often and how long each thread of a command has run, if all are asleep. */

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, openSync, readdirSync, readSync } from 'node:fs';
 import { MARK_VARIABLE, readProc, readStat } from '../process-tree';
 
 // Past these it is no quicker to try each new id than to list them all, or the ids may have gone full circle.
@@ -7,9 +7,17 @@ const MAX_GAP_MS = 10_000;
 const MAX_ROUNDS = 4;
 const EXEC_WAIT_MS = 50;
 
+let counter: number | undefined;
+const digits = Buffer.alloc(16);
+
 /** Zero where the kernel does not say. */
 function latestPid(): number {
-  return Number(readProc('sys', 'kernel/ns_last_pid'));
+  try {
+    counter ??= openSync('/proc/sys/kernel/ns_last_pid', 'r');
+    return Number(digits.toString('latin1', 0, readSync(counter, digits, 0, digits.length, 0)));
+  } catch {
+    return 0;
+  }
 }
 
 /** In the middle of an exec a process shows neither variables nor arguments. Nor does the kernel's own, in group 0. */
@@ -32,11 +40,12 @@ export class Daemons {
   private lookedAt = performance.now();
   private lookedUpTo: number;
 
+  /** Without a `leader`, what starts from now on counts. */
   constructor(
-    private readonly leader: number,
     private readonly mark: string,
+    private readonly leader?: number,
   ) {
-    this.lookedUpTo = leader;
+    this.lookedUpTo = leader ?? latestPid();
   }
 
   /** Always false on other systems, where listing processes costs more than most commands do. */

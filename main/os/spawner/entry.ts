@@ -5,6 +5,7 @@ import type { Readable } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import { gather } from '../gather';
 import { killTree, trySignal } from '../process-tree';
+import { optimiseSooner } from '../tiering';
 import { SPAWNER_ID, type Started } from './process';
 import {
   decode,
@@ -102,3 +103,4 @@ readFrames(process.stdin, (type, id, payload) => {
 process.stdin.on('end', shutDown).on('error', shutDown);
 toHost.on('error', shutDown);
 process.on('SIGTERM', shutDown);
+optimiseSooner();

@@ -1,8 +1,7 @@
 // Starting bash from Node costs several times what most commands do. So on Linux a bash stays, and forks for each one.
-import { EventEmitter, once } from 'node:events';
 import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
-import { createInterface } from 'node:readline';
+import { splitLines } from '../lines';
 import { killGroup, MARK_VARIABLE } from '../process-tree';
 import { COMMAND_SHELL, quote, shellArguments } from '../shell';
 import { Daemons } from './daemons';
@@ -10,108 +9,150 @@ import { readEnd, takePipe } from './pipes';
 import { controls, nextMark, type Started, startProcess } from './process';
 import type { Exit, LaunchSpec } from './protocol';
 
-// Bash reads its input a byte at a time, so it is sent only what differs: the two pipes, the mark's number and the folder.
-const SET_UP = [
-  'eval "set -- $_setup"',
-  `exec </dev/null >/proc/${process.pid}/fd/$1 2>/proc/${process.pid}/fd/$2 || exit`,
-  `${MARK_VARIABLE}=\${${MARK_VARIABLE}%:*}:$3; SECONDS=0; cd -- "$4" || exit; unset OLDPWD; set --`,
+// The fork is made ahead of its command, to an order of three numbers: its two pipes and its mark.
+const AHEAD = [
+  'set +m -- $_order',
+  `exec 3>&1 >/proc/${process.pid}/fd/$1 2>/proc/${process.pid}/fd/$2 || exit`,
+  `${MARK_VARIABLE}=\${${MARK_VARIABLE}%:*}:$3; set --`,
+].join('; ');
+// Until it has its command it shares the shell's input, by which the sandbox knows it from a stray.
+const AT_COMMAND = [
+  'IFS= read -r -d "" _folder && IFS= read -r -d "" _command || exit',
+  'echo $BASHPID >&3; exec </dev/null 3>&-; SECONDS=0; cd -- "$_folder" || exit; unset OLDPWD',
+  'eval "unset _order _folder _command _code;$_command"',
 ].join('; ');
 // With job control on, the fork has a process group of its own and does not ignore Ctrl-C, and bash says how it ended.
 // `wait` then returns at a stop too, and `wait -f` spins. It is all one line, so that an error in a command names line 1.
+// What a killed fork has left unread is no order.
 const LOOP = [
-  'set -m; while IFS= read -r -d "" _setup && IFS= read -r -d "" _command',
-  `do (set +m; echo $BASHPID; ${SET_UP}; eval "unset _setup _command _code;$_command") & while wait $!`,
-  '_code=$?; ((_code > 128)) && jobs %% &>/dev/null; do read -t 0.05; done; echo $_code; done 2>&1',
+  'set -m; while read -r -d "" _order && [[ $_order != *[!0-9\\ ]* ]]',
+  `do (${AHEAD}; ${AT_COMMAND}) & while wait $!`,
+  '_code=$?; ((_code > 128)) && jobs %% &>/dev/null; do read -t 0.05; done; echo "=$_code"; done 2>&1',
 ].join('; ');
 const MAX_IDLE = 16;
 const IDLE_MS = 60_000;
 
+type Ending = Omit<Exit, 'lingering'>;
+
+const KILLED: Ending = { exitCode: null, signal: 'SIGKILL' };
+
 /** An exit code above 128 stands for a signal, unless bash's notice, in whatever language, has that number: "[1]+ Exit 143". */
-function endingOf(code: number, notice: string): Omit<Exit, 'lingering'> {
+function endingOf(code: number, notice: string): Ending {
   const isSignal = code > 128 && notice !== '' && !new RegExp(`^\\[\\d+\\].*\\b${code}\\b`).test(notice);
   const name = isSignal && Object.entries(constants.signals).find(([, number]) => number === code - 128)?.[0];
   return name ? { exitCode: null, signal: name as NodeJS.Signals } : { exitCode: code, signal: null };
 }
 
+/** One command's process, from before it has the command. */
+class Fork {
+  readonly pipes = [takePipe(), takePipe()];
+  readonly outputs = this.pipes.map(readEnd);
+  /** Known once it has read its command. Undefined if it ended first. */
+  readonly pid: Promise<number | undefined>;
+  readonly exited: Promise<Ending>;
+  began!: (pid?: number) => void;
+  private settle!: (ending: Ending) => void;
+
+  constructor(readonly mark: string) {
+    this.pid = new Promise((resolve) => (this.began = resolve));
+    this.exited = new Promise((resolve) => (this.settle = resolve));
+  }
+
+  get order(): string {
+    return [...this.pipes.map(({ write }) => write), this.mark.split(':').at(-1)].join(' ');
+  }
+
+  end(ending: Ending): void {
+    for (const { write } of this.pipes) closeSync(write);
+    this.began();
+    this.settle(ending);
+  }
+}
+
 class ForkingShell {
-  readonly expiry = setTimeout(() => this.retire(), IDLE_MS);
+  readonly expiry = setTimeout(() => this.isAtWork || this.retire(), IDLE_MS);
   private readonly process: Started;
-  /** A process id, then an exit code, for each command. Undefined once the shell has died. */
-  private readonly reports: (number | undefined)[] = [];
-  private readonly changes = new EventEmitter();
+  private readonly owner: string;
+  private fork: Fork | undefined;
+  private isAtWork = false;
+  private leader: number | undefined;
   /** The last thing that bash said of the present command. */
   private notice = '';
-  private dead = false;
 
   constructor(
     readonly key: string,
     { owner, env }: LaunchSpec,
   ) {
     const spec = { owner, env, cwd: '/', file: COMMAND_SHELL, args: shellArguments(LOOP), openInput: true };
+    this.owner = owner;
     this.process = startProcess(spec.file, spec.args, spec);
     const [reports, errors] = this.process.outputs;
     // Read, not closed: a warning as bash starts, such as one about a missing locale, would end it with SIGPIPE.
     errors?.resume();
-    if (reports)
-      createInterface(reports).on('line', (line) => {
-        if (/^\d+$/.test(line)) this.changes.emit('change', this.reports.push(Number(line)));
-        else this.notice = line;
-      });
+    if (reports) splitLines(reports, (line) => this.hear(line));
     const die = (): void => {
-      this.dead = true;
-      this.retire();
-      this.changes.emit('change');
+      if (this.fork) controls(this.leader, this.fork.mark).kill();
+      this.finish(KILLED, false);
     };
     this.process.exited.then(die, die);
   }
 
   run(text: string, spec: LaunchSpec): Started {
-    const { owner, cwd } = spec;
-    const mark = nextMark(owner);
-    const pipes = [takePipe(), takePipe()];
-    const setUp = [...pipes.map(({ write }) => write), mark.split(':').at(-1), quote(cwd)].join(' ');
-    this.process.input?.write(`${setUp}\0${text}\0`);
-
-    this.notice = '';
-    let daemons: Daemons | undefined;
-    const pid = this.nextReport();
-    const exited = pid.then(async (leader): Promise<Omit<Exit, 'lingering'>> => {
-      if (leader !== undefined) daemons = new Daemons(leader, mark);
-      const exitCode = await this.nextReport();
-      for (const { write } of pipes) closeSync(write);
-      if (exitCode === undefined) controls(leader, mark).kill();
-      else this.rest();
-      return exitCode === undefined ? { exitCode: null, signal: 'SIGKILL' } : endingOf(exitCode, this.notice);
-    });
+    const { pid, exited, outputs, mark } = this.fork ?? this.orderFork();
+    const daemons = new Daemons(mark);
+    this.isAtWork = true;
+    this.process.input?.write(`${spec.cwd}\0${text}\0`);
+    // By then its result has gone out.
+    outputs[1]?.once('close', () => this.forkAhead());
     const kill = async (): Promise<void> => {
       const leader = await pid;
       if ('command' in spec) controls(leader, mark).kill();
       else if (leader !== undefined) killGroup(leader);
     };
-    return {
-      pid,
-      exited,
-      outputs: pipes.map(readEnd),
-      hasDaemons: () => daemons?.anyAlive() ?? false,
-      kill: () => void kill(),
-    };
+    return { pid, exited, outputs, hasDaemons: () => daemons.anyAlive(), kill: () => void kill() };
   }
 
-  private async nextReport(): Promise<number | undefined> {
-    while (this.reports.length === 0 && !this.dead) await once(this.changes, 'change');
-    return this.reports.shift();
+  private orderFork(): Fork {
+    this.fork = new Fork(nextMark(this.owner));
+    this.process.input?.write(`${this.fork.order}\0`);
+    return this.fork;
+  }
+
+  /** For each command bash gives a process id, then an exit code. */
+  private hear(line: string): void {
+    if (/^\d+$/.test(line)) this.fork?.began((this.leader = Number(line)));
+    else if (/^=\d+$/.test(line)) this.finish(endingOf(Number(line.slice(1)), this.notice), this.leader !== undefined);
+    else this.notice = line;
+  }
+
+  private finish(ending: Ending, goesOn: boolean): void {
+    const { fork, isAtWork } = this;
+    this.fork = this.leader = undefined;
+    this.isAtWork = false;
+    this.notice = '';
+    fork?.end(ending);
+    if (!isAtWork) for (const output of fork?.outputs ?? []) output.destroy();
+    if (goesOn) this.rest();
+    else this.retire();
   }
 
   private rest(): void {
-    if (this.dead) return;
     idle.add(this);
     this.expiry.refresh();
     const [oldest] = idle;
     if (idle.size > MAX_IDLE) oldest?.retire();
   }
 
+  private forkAhead(): void {
+    try {
+      if (idle.has(this) && !this.fork) this.orderFork();
+    } catch {
+      // The next command will say why there are no pipes.
+    }
+  }
+
   private retire(): void {
-    if (!idle.delete(this) && !this.dead) return;
+    idle.delete(this);
     clearTimeout(this.expiry);
     this.process.input?.end();
   }

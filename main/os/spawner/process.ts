@@ -31,7 +31,7 @@ export function nextMark(owner: string): string {
 
 /** For a process that may start anything, and leads its own group. */
 export function controls(leader: number | undefined, mark: string): Pick<Started, 'hasDaemons' | 'kill'> {
-  const daemons = leader === undefined ? undefined : new Daemons(leader, mark);
+  const daemons = leader === undefined ? undefined : new Daemons(mark, leader);
   return {
     hasDaemons: () => daemons?.anyAlive() ?? false,
     kill() {

@@ -75,7 +75,7 @@ export class TerminalProcess {
     private readonly mark: string,
     private readonly onOutput: (text: string) => void,
   ) {
-    this.daemons = new Daemons(pty.pid, mark);
+    this.daemons = new Daemons(mark, pty.pid);
     if (process.platform === 'linux' && pty.ptsName) {
       this.programEnd = openSync(pty.ptsName, constants.O_RDWR | constants.O_NOCTTY);
       process.on('SIGCHLD', this.drainIfEnded);
