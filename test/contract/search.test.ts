@@ -136,6 +136,24 @@ describe('what git ignores', () => {
     expect(await seen(host)).toEqual(['dist/a.js', 'src/a.log']);
   });
 
+  test('follows folders, rules and repositories that come and go between searches', async () => {
+    const host = await search({ ...PROJECT, 'src/.gitignore': '' });
+    const at = (path) => join(host.workspace, path);
+    const ignored = async () => (await host.grep('needle', { skipIgnored })).ignored;
+    expect([await ignored(), await ignored()]).toEqual(Array(2).fill(['dist/', 'src/a.log']));
+    writeFiles(host.workspace, needles('src/dist/a.js'));
+    expect(await ignored()).toEqual(['dist/', 'src/dist/', 'src/a.log']);
+    // No watcher reports this write.
+    const link = join(tempFolder(), 'rules');
+    fs.linkSync(at('src/.gitignore'), link);
+    fs.writeFileSync(link, '!dist/');
+    expect(await seen(host)).toEqual(['src/a.js', 'src/dist/a.js']);
+    writeFiles(host.workspace, { 'src/.git': 'gitdir: elsewhere' });
+    expect(await seen(host)).toEqual(['src/a.js', 'src/a.log', 'src/dist/a.js']);
+    for (const path of ['src/.git', 'src/.gitignore', 'dist']) fs.rmSync(at(path), { recursive: true });
+    expect(await ignored()).toEqual(['src/dist/', 'src/a.log']);
+  });
+
   test('follows the repository around a workspace, unless that ignores the workspace itself', async () => {
     const top = writeFiles(tempFolder(), { ...PROJECT, ...needles('src/a.tmp', 'dist/a.log') });
     git(top, 'init', '-q');

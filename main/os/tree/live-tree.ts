@@ -55,6 +55,8 @@ export class LiveTree {
   overflowed = false;
   /** As of the last `sync`. It changes when another folder takes the root's place, and is empty while there is none. */
   rootIdentity = '';
+  /** Goes up whenever a folder, or a name that begins with `.git`, comes or goes. */
+  outline = 0;
   private readonly folders = new Map<string, Map<string, Kind>>();
   private readonly unwatched = new Set<string>();
   private readonly reported = new Set<string>();
@@ -238,6 +240,7 @@ export class LiveTree {
     const name = basename(path);
     const old = entries.get(name);
     if (!old && !kind) return false;
+    if (old !== kind && (old === 'dir' || kind === 'dir' || name.startsWith('.git'))) this.outline++;
     if (old === 'dir' && kind !== 'dir') this.drop(path);
     if (kind) entries.set(name, kind);
     else entries.delete(name);

@@ -1,49 +1,22 @@
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
-import type { Caller } from '../../core/caller';
 import { isSecretFile } from '../../core/file-kinds';
 import { globMatcher, literalPattern } from '../../core/text/glob';
 import { inspects } from '../../core/workspace';
 import { diskAt } from '../../os/disk';
 import { requireRegular } from '../../os/open-file';
-import { type Visitor, walk } from '../../os/walk';
 import { folderPath, prefixOf } from '../fs/common';
-import { type AnyTool, defineTool, type Services } from '../services';
-import { ignoredField, ignoresBelow, SKIPPED_FOLDERS, skipIgnoredParam } from './common';
-import type { Ignores } from './ignores';
+import { type AnyTool, defineTool } from '../services';
+import { ignoredField, SKIPPED_FOLDERS, skipIgnoredParam } from './common';
 import { ripgrep } from './ripgrep';
+import { surveyIgnores } from './survey';
 
 const MAX_RESULTS = 10_000;
 const MAX_TEXT = 500;
 const MAX_LISTED = 200;
-// Windows takes 32,767 on a command line. The matches in further folders are dropped as they come.
-const MAX_SKIP_CHARS = 16_000;
 
 const match = z.object({ path: z.string(), line: z.int(), text: z.string() });
 type Match = z.output<typeof match>;
-
-/**
- * Reads the rules, and gives globs that keep ripgrep out of the ignored folders. Its own reading of them would follow
- * links out of the workspace, and would not say what it left out.
- */
-async function surveyIgnores(folder: string, caller: Caller, services: Services): Promise<[Ignores, string[]]> {
-  const { workspace, signal } = caller;
-  const ignores = await ignoresBelow(folder, caller, services);
-  const closed = workspace.dataFolderBelow(folder);
-  const globs: string[] = [];
-  let chars = 0;
-  const visit: Visitor = (entry, inner) => {
-    if (!entry.isDirectory() || SKIPPED_FOLDERS.includes(entry.name) || inner + entry.name === closed) return 'pass';
-    const path = `${inner}${entry.name}/`;
-    if (!ignores.leavesOut(path)) return 'enter';
-    const glob = `/${literalPattern(path)}`;
-    if ((chars += `--glob=!${glob} `.length) <= MAX_SKIP_CHARS) globs.push(glob);
-    return 'pass';
-  };
-  const tree = await services.trees.current(workspace.root);
-  await walk(folder, visit, { signal, tree, onFolder: ignores.enter, onlyFiles: ['.git', '.gitignore'] });
-  return [ignores, globs];
-}
 
 export const grepTool: AnyTool = defineTool({
   name: 'search.grep',

@@ -6,6 +6,7 @@ import { textOf } from '../../core/text/encoding';
 import { diskAt } from '../../os/disk';
 import { foldersDown, isWithin } from '../../os/folders';
 import { withFile } from '../../os/open-file';
+import { Pace } from '../../os/pace';
 import type { Entry } from '../../os/tree/live-tree';
 import type { Services } from '../services';
 import { trackedPaths } from './tracked';
@@ -28,12 +29,12 @@ const parsed = new Map<string, Ignore>();
 let judged = 0;
 
 /** None from a link, which git does not follow either. */
-async function rulesIn(path: string): Promise<Ignore[]> {
+async function rulesIn(path: string): Promise<Ignore | undefined> {
   const text = await withFile(path, (file) => (file.stats.size > MAX_FILE_BYTES ? Buffer.of() : file.read())).then(
     textOf,
     () => '',
   );
-  if (!text) return [];
+  if (!text) return undefined;
   if (judged > MAX_REMEMBERED) {
     parsed.clear();
     judged = 0;
@@ -46,7 +47,7 @@ async function rulesIn(path: string): Promise<Ignore[]> {
       (rules = ignore({ ignorecase: process.platform !== 'linux', allowRelativePaths: true }).add(text)),
     );
   }
-  return [rules];
+  return rules;
 }
 
 /** What git ignores below one folder. Paths are relative to that folder, and a folder's ends in `/`. */
@@ -54,14 +55,20 @@ export class Ignores {
   /** The first few that were left out, so that the caller can ask for them. */
   readonly named: string[] = [];
   /** For each folder that was entered, the rules that hold there, the strongest first. */
-  private readonly layers = new Map<string, Layer[]>();
+  private layers = new Map<string, Layer[]>();
+  /** Each file that was asked for its rules. */
+  private readonly sources = new Map<string, Ignore | undefined>();
+  /** Those of them that lie above the folder. */
+  private outerSources = '';
 
   private constructor(
     private readonly top: string,
     /** The folder's own path below the top. */
     private readonly base: string,
-    /** Takes a path below the top. No rule applies to what git tracks. */
-    private readonly isTracked: (path: string) => boolean,
+    /** No rule applies to these. */
+    readonly tracked: ReadonlySet<string> | undefined,
+    /** The length of the path below the top at which `tracked` starts. */
+    private readonly trackedFrom: number,
   ) {}
 
   static async below(folder: string, caller: Caller, services: Services): Promise<Ignores> {
@@ -71,13 +78,26 @@ export class Ignores {
     const innerOf = (path: string): string => (path === top ? '' : `${relative(top, path).replaceAll(sep, '/')}/`);
     const [repository] = home === workspace.root ? await diskAt(top).lstatEach([join(top, '.git')]) : [];
     const tracked = repository && (await trackedPaths(caller, services));
-    const start = innerOf(home).length;
-    const ignores = new Ignores(top, innerOf(folder), (path) => !!tracked?.has(path.slice(start).replace(/\/$/, '')));
+    const ignores = new Ignores(top, innerOf(folder), tracked, innerOf(home).length);
     for (const above of foldersDown(top, folder).slice(0, -1)) {
       const [git] = await diskAt(above).lstatEach([join(above, '.git')]);
       await ignores.load(innerOf(above), git !== undefined, true);
     }
+    ignores.outerSources = [...ignores.sources.keys()].sort().join('\0');
     return ignores;
+  }
+
+  /** In place of entering the very folders that `earlier` entered. False if any rule, or what git tracks, has changed. */
+  async takeOver(earlier: Ignores): Promise<boolean> {
+    if (earlier.tracked !== this.tracked || earlier.top !== this.top || earlier.outerSources !== this.outerSources)
+      return false;
+    const pace = new Pace();
+    for (const [path, rules] of earlier.sources) {
+      if (pace.due) await pace.rest();
+      if ((await rulesIn(path)) !== rules) return false;
+    }
+    this.layers = earlier.layers;
+    return true;
   }
 
   /** Call it for each folder before asking about its entries. */
@@ -93,7 +113,7 @@ export class Ignores {
   /** Keeps the name of what it leaves out. */
   leavesOut(inner: string): boolean {
     const path = this.base + inner;
-    if (!this.matches(path) || this.isTracked(path)) return false;
+    if (!this.matches(path) || this.tracked?.has(path.slice(this.trackedFrom).replace(/\/$/, ''))) return false;
     if (this.named.length < MAX_NAMED) this.named.push(inner);
     return true;
   }
@@ -124,8 +144,13 @@ export class Ignores {
     this.layers.set(folder, outer);
     const files = [...(hasRules ? ['.gitignore'] : []), ...(isRepository ? ['.git/info/exclude'] : [])];
     if (files.length === 0) return;
-    return Promise.all(files.map((name) => rulesIn(join(this.top, folder, name)))).then((found) => {
-      this.layers.set(folder, [...found.flat().map((rules) => ({ rules, start: folder.length })), ...outer]);
+    const read = async (path: string): Promise<Layer[]> => {
+      const rules = await rulesIn(path);
+      this.sources.set(path, rules);
+      return rules ? [{ rules, start: folder.length }] : [];
+    };
+    return Promise.all(files.map((name) => read(join(this.top, folder, name)))).then((found) => {
+      this.layers.set(folder, [...found.flat(), ...outer]);
     });
   }
 }

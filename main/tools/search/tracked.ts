@@ -1,26 +1,29 @@
 import type { Caller } from '../../core/caller';
+import { stampOf } from '../../core/undo/version';
 import { diskAt } from '../../os/disk';
 import type { LiveTree } from '../../os/tree/live-tree';
 import type { Services } from '../services';
 
 interface Listing {
   index: string;
-  stamp: string;
+  stamp: string | undefined;
   paths: Set<string>;
 }
 
 // By a workspace's tree, so as to be forgotten with it.
 const listings = new WeakMap<LiveTree, Listing>();
 
-async function stampOf(index: string): Promise<string> {
+const NOTHING: ReadonlySet<string> = new Set();
+
+async function stampAt(index: string): Promise<string | undefined> {
   const [stats] = await diskAt(index).lstatEach([index]);
-  return `${stats?.ino}:${stats?.size}:${stats?.ctimeMs}`;
+  return stats && stampOf(stats);
 }
 
 async function list(caller: Caller, services: Services): Promise<Listing> {
   const { git } = await (await import('../git/repository')).survey(caller, services);
   const index = (await git.run(['rev-parse', '--path-format=absolute', '--git-path', 'index'])).stdout.trimEnd();
-  const stamp = await stampOf(index);
+  const stamp = await stampAt(index);
   const { stdout, truncated } = await git.run(['ls-files', '-z']);
   const paths = new Set<string>();
   for (let path of truncated ? [] : stdout.split('\0'))
@@ -32,8 +35,8 @@ async function list(caller: Caller, services: Services): Promise<Listing> {
 export async function trackedPaths(caller: Caller, services: Services): Promise<ReadonlySet<string>> {
   const tree = services.trees.of(caller.workspace.root);
   const known = listings.get(tree);
-  if (known && known.stamp === (await stampOf(known.index))) return known.paths;
+  if (known && known.stamp === (await stampAt(known.index))) return known.paths;
   const listing = await list(caller, services).catch(() => undefined);
   if (listing) listings.set(tree, listing);
-  return listing?.paths ?? new Set();
+  return listing?.paths ?? NOTHING;
 }
