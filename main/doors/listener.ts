@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
+import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import { failure, messageOf, type RpcError } from '../../shared/rpc/errors';
@@ -65,7 +65,7 @@ export function bindFailure(error: unknown, { host, port }: Address): RpcError {
 
 function urlsOf({ host, port }: Address): string[] {
   const hosts = host === '0.0.0.0' || host === '::' ? ['127.0.0.1', ...lanAddresses()] : [host];
-  return hosts.map((name) => `ws://${isIPv6(name) ? `[${name}]` : name}:${port}/`);
+  return hosts.map((name) => `ws://${name.includes(':') ? `[${name}]` : name}:${port}/`);
 }
 
 /** The agents' port. Starting, stopping and moving it happen one at a time. */

@@ -1,5 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
-
 // Until then it would spend time on code that runs once, and a changed flag voids Node's cache of its own code.
 const STARTED_MS = 500;
 
@@ -9,5 +7,8 @@ const STARTED_MS = 500;
  */
 export function optimiseSooner(): void {
   if (process.versions.v8.startsWith('11.'))
-    setTimeout(setFlagsFromString, STARTED_MS, '--interrupt-budget=10000').unref();
+    setTimeout(
+      () => process.getBuiltinModule('node:v8').setFlagsFromString('--interrupt-budget=10000'),
+      STARTED_MS,
+    ).unref();
 }
