@@ -63,7 +63,12 @@ async function buildMain() {
     chunkFor('tools', 'main/tools/index.ts'),
   ];
   const inputs = [
-    { cli: 'main/cli/entry.ts', desktop: 'main/desktop/entry.ts', index: 'main/index.ts' },
+    {
+      cli: 'main/cli/entry.ts',
+      desktop: 'main/desktop/entry.ts',
+      'host-thread': 'main/desktop/thread/entry.ts',
+      index: 'main/index.ts',
+    },
     { sandbox: 'main/os/sandbox/entry.ts' },
     { spawner: 'main/os/spawner/entry.ts' },
     { parser: 'main/doors/parser-entry.ts' },

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { app, clipboard, nativeTheme } from 'electron';
 import { hostOptionsFrom, parseStartFlags } from '../cli/flags';
-import { createHost } from '../host';
 import { defaultDataFolder } from '../os/folders';
 import { splitArguments } from './arguments';
-import { failToStart } from './failure';
+import { failAndExit, showFailure } from './failure';
 import { setApplicationMenu } from './menus';
 import { createNotifier } from './notifications';
 import { registerScheme } from './site';
+import { HostThread } from './thread/host-thread';
 import { StatusTray } from './tray';
 import { checkDaily, createUpdater } from './updater';
 import { MainWindow } from './window';
@@ -29,12 +29,18 @@ async function main(): Promise<void> {
   setApplicationMenu();
 
   const updater = createUpdater();
-  const host = await createHost({
-    ...options,
-    updater,
-    notifier: createNotifier((destination) => window.open(destination)),
-    clipboard: { backend: 'electron', read: () => clipboard.readText(), write: (text) => clipboard.writeText(text) },
-  });
+  const host = new HostThread(
+    { options, hasUpdater: !!updater },
+    {
+      notify: createNotifier((destination) => window.open(destination)).show,
+      readClipboard: async () => clipboard.readText(),
+      writeClipboard: async (text) => clipboard.writeText(text),
+      checkForUpdate: async () => (await updater?.check()) ?? null,
+      installUpdate: async () => updater?.install(),
+      showFault: async (message) => showFailure('Gangway met an unexpected error', message),
+    },
+  );
+  await host.started;
   const window = new MainWindow(host);
   const owner = host.owner();
 
@@ -46,10 +52,13 @@ async function main(): Promise<void> {
   app.on('window-all-closed', () => {});
   const closeHostFirst = (event: Electron.Event): void => {
     event.preventDefault();
-    void host.close();
+    host.close();
   };
   app.on('will-quit', closeHostFirst);
-  void host.closed.finally(() => setImmediate(() => app.off('will-quit', closeHostFirst).quit()));
+  host.closed.then(
+    () => app.off('will-quit', closeHostFirst).quit(),
+    (error: unknown) => failAndExit('Gangway has stopped', error),
+  );
 
   // Agents need not wait for Chromium. If the port is taken, the window says so and offers another.
   const [started] = await Promise.allSettled([owner.call('server.start'), app.whenReady()]);
@@ -70,4 +79,4 @@ async function main(): Promise<void> {
 }
 
 // Not awaited: Electron becomes ready only once this module has finished loading.
-main().catch(failToStart);
+main().catch((error: unknown) => failAndExit('Gangway could not start', error));

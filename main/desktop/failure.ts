@@ -10,10 +10,10 @@ export function showFailure(headline: string, error: unknown): void {
   void dialog.showMessageBox(box(headline, error));
 }
 
-export async function failToStart(error: unknown): Promise<void> {
-  console.error(`Gangway could not start. ${messageOf(error)}`);
+export async function failAndExit(headline: string, error: unknown): Promise<void> {
+  console.error(`${headline}. ${messageOf(error)}`);
   await app.whenReady();
   // Synchronous, because on Linux an app with nothing else to do never hears that the other kind has closed.
-  dialog.showMessageBoxSync(box('Gangway could not start', error));
+  dialog.showMessageBoxSync(box(headline, error));
   app.exit(1);
 }

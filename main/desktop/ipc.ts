@@ -1,14 +1,14 @@
+import type { MessagePort } from 'node:worker_threads';
 import { type BrowserWindow, dialog, type IpcMainEvent, type IpcMainInvokeEvent, shell } from 'electron';
 import { z } from 'zod';
 import { type DesktopApi, OPENABLE_PROTOCOLS } from '../../shared/owner/bridge';
 import { Channel } from '../../shared/owner/ipc';
 import type { ToHost } from '../../shared/owner/wire';
 import { messageOf } from '../../shared/rpc/errors';
-import type { Host } from '../host';
-import type { OwnerSession } from '../owner/session';
 import { installCommand } from './command';
 import { setStartAtLogin, startsAtLogin } from './login-item';
 import { ORIGIN } from './site';
+import type { HostThread } from './thread/host-thread';
 
 /** Only the top frame of our own page speaks for the owner. */
 export function isOurPage({ senderFrame }: IpcMainEvent | IpcMainInvokeEvent): boolean {
@@ -16,11 +16,11 @@ export function isOurPage({ senderFrame }: IpcMainEvent | IpcMainInvokeEvent): b
 }
 
 /** The main process's end of the preload bridge, for this window alone. */
-export function serveBridge(window: BrowserWindow, host: Host): void {
+export function serveBridge(window: BrowserWindow, host: HostThread): void {
   const contents = window.webContents;
-  let session: OwnerSession | undefined;
+  let session: MessagePort | undefined;
   const endSession = (): void => {
-    session?.close();
+    session?.removeAllListeners('message').close();
     session = undefined;
   };
   // A reloaded page numbers its calls from one again, and must not get the answers of the last.
@@ -28,8 +28,8 @@ export function serveBridge(window: BrowserWindow, host: Host): void {
   contents.on('destroyed', endSession);
   contents.ipc.on(Channel.owner, (event, message: ToHost) => {
     if (!isOurPage(event)) return;
-    session ??= host.acceptOwner((reply) => contents.isDestroyed() || contents.send(Channel.owner, reply));
-    session.receive(message);
+    session ??= host.openPort().on('message', (reply) => contents.isDestroyed() || contents.send(Channel.owner, reply));
+    session.postMessage(message, []);
   });
 
   const api = desktopApi(window);

@@ -1,12 +1,12 @@
 import { app, BrowserWindow, nativeTheme, type Rectangle } from 'electron';
 import type { Destination } from '../../shared/model/notice';
 import { Channel } from '../../shared/owner/ipc';
-import type { Host } from '../host';
 import { builtFile } from '../os/folders';
 import { showFailure } from './failure';
 import { isOurPage, serveBridge } from './ipc';
 import { showContextMenu } from './menus';
 import { ORIGIN, serveSite } from './site';
+import type { HostThread } from './thread/host-thread';
 
 /** The one window. Closing it destroys it, so that the tray alone holds no renderer. */
 export class MainWindow {
@@ -15,7 +15,7 @@ export class MainWindow {
   private pageListens = false;
   private destination: Destination | undefined;
 
-  constructor(private readonly host: Host) {}
+  constructor(private readonly host: HostThread) {}
 
   open(destination?: Destination): void {
     if (!app.isReady()) return void app.whenReady().then(() => this.open(destination));

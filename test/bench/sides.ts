@@ -79,16 +79,16 @@ export class Stage {
 
   /** The floor behind each of Gangway's ways in. */
   async floors(cwd, hasApp) {
-    const start = async (program, switches) => {
+    const start = async (program, switches, script) => {
       const env = this.environment();
       const lines = join(env.HOME, 'lines');
-      const argsFor = (port) => [...switches, join(ROOT, 'test/bench/floor.js'), port, lines];
+      const argsFor = (port) => [...switches, join(ROOT, 'test/bench', script), port, lines];
       return { lines, ...(await this.listening(program, argsFor, { cwd, env }, null)) };
     };
-    const wsFloor = await start(process.execPath, []);
+    const wsFloor = await start(process.execPath, [], 'floor.js');
     return {
       wsFloor,
-      appFloor: hasApp && (await start(electron(), AS_ROOT)),
+      appFloor: hasApp && (await start(electron(), AS_ROOT, 'floor-app.js')),
       stdioFloor: await this.stdio([join(ROOT, 'test/bench/floor-relay.js'), wsFloor.lines], { cwd }),
       httpFloor: { cwd, ...(await overHttp(wsFloor.url.replace('ws', 'http'), '')) },
     };
