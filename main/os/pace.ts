@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 
 // How long one job may hold the event loop before other callers get a turn.
 const SLICE_MS = 4;
+const STEP_BYTES = 1024 * 1024;
 
 /** Lets every socket be read. One turn would not: from a socket's own callback it comes before the next poll. */
 export async function nextPoll(): Promise<void> {
@@ -25,6 +26,19 @@ export class Pace {
     this.signal?.throwIfAborted();
     this.since = performance.now();
   }
+}
+
+/** Filling fresh memory is slow, and 16 MiB of it at once can hold the event loop for 50 ms. */
+export async function pacedUtf8(text: string): Promise<Buffer> {
+  if (text.length <= STEP_BYTES) return Buffer.from(text);
+  const bytes = Buffer.allocUnsafe(Buffer.byteLength(text));
+  for (let from = 0, to = 0; from < text.length;) {
+    await nextPoll();
+    const { read, written } = new TextEncoder().encodeInto(text.slice(from), bytes.subarray(to, to + STEP_BYTES));
+    from += read;
+    to += written;
+  }
+  return bytes;
 }
 
 /** Node reads a busy stream up to 32 times before it looks at any other. This gives others a turn after each slice. */

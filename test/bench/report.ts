@@ -31,7 +31,7 @@ export function verdicts({ targets = [], medians }) {
           times,
           ratio,
           met: ratio >= times,
-          floor: medians[rival] / medians[`${side}Floor`],
+          floor: medians[rival] / (medians[`${side}Floor`] ?? medians.everyFloor),
         };
       });
   });

@@ -201,6 +201,14 @@ describe('gangway mcp', () => {
     expect(await (await overStdio(started)).say('fs_read', { path: 'a' })).toBe('text');
   });
 
+  it('tells a call in flight that its agent was revoked', async () => {
+    const started = await startHost({ mode: 'read-only' });
+    const waiting = (await overStdio(started)).say('fs_write', { path: 'a', content: '' });
+    const { agentId } = await started.owner.until(({ approvals }) => approvals[0]);
+    await started.owner.call('agents.revoke', { agentId });
+    expect(await waiting).toContain('The owner has revoked this agent');
+  });
+
   it('is no way for an agent’s own command to become another agent', async () => {
     const started = await startHost({ mode: 'full-access' });
     const { command, args } = cliInvocation('mcp', '--name', 'second');

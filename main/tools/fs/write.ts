@@ -11,13 +11,12 @@ import { type Place, reads, writes } from '../../core/workspace';
 import { makeFolders, writeAtomically } from '../../os/change-files';
 import { isMissing } from '../../os/errno';
 import { withFile } from '../../os/open-file';
-import { nextPoll } from '../../os/pace';
+import { pacedUtf8 } from '../../os/pace';
 import { Queue } from '../../os/queue';
 import { type AnyTool, defineTool } from '../services';
 import { encoding, filePath, reported } from './common';
 
 const MAX_WRITE_BYTES = 16 * 1024 * 1024;
-const SLOW_TO_ENCODE = 1024 * 1024;
 const LOGGED_CONTENT = 500;
 const WELL_FORMED: Partial<Record<BufferEncoding, RegExp>> = {
   base64: /^[\w+/\s-]*[=\s]*$/,
@@ -62,13 +61,18 @@ function refuseMask(secrets: Secrets, text: string, old: Buffer | undefined): vo
 }
 
 /** Text goes back in the form that the file has. A named encoding gives exactly those bytes. */
-function bytesToWrite(content: string, named: BufferEncoding | undefined, old: Buffer | undefined): Buffer {
+async function bytesToWrite(
+  content: string,
+  named: BufferEncoding | undefined,
+  old: Buffer | undefined,
+): Promise<Buffer> {
   const form = old ? formOf(old) : PLAIN;
   if ((named ?? 'utf8') === 'utf8' && old && content.includes('\uFFFD') && !isDecodable(old, form)) {
     const advice = 'Use fs.edit, or read and write it with encoding "latin1" or "base64".';
     throw failure('undecodable', `The file has bytes that are not valid text, which U+FFFD would replace. ${advice}`);
   }
-  if (named || form === PLAIN) return Buffer.from(content, named);
+  if (named) return Buffer.from(content, named);
+  if (form === PLAIN) return pacedUtf8(content);
   return Buffer.concat([form.bom, encode(content.replace(/^\uFEFF/, ''), form)]);
 }
 
@@ -115,8 +119,7 @@ const writeTool = defineTool({
         throw failure('conflict', `${place.shown} has changed since you last saw it. ${advice}`);
       }
       refuseMask(secrets, content, old?.bytes);
-      if (content.length > SLOW_TO_ENCODE) await nextPoll();
-      return { old, bytes: bytesToWrite(content, named, old?.bytes) };
+      return { old, bytes: await bytesToWrite(content, named, old?.bytes) };
     }
 
     return {

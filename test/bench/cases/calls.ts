@@ -140,6 +140,10 @@ export function callCases(sides, folders) {
   const countFiles = (text) => text.match(/\d\.ts\b/g).length;
   const hits = (text) => text.split('\n').filter((line) => /\.ts:\d+/.test(line) && line.includes(COMMON)).length;
   const notes = (text) => names(text, /note\d+\.txt/g);
+  const bareRipgrep = (cwd) => ({
+    run: () => promisify(execFile)(rgPath, ['--no-ignore', '--hidden', '-n', RARE, '.'], { cwd }),
+    read: ({ stdout }) => widgetsIn(stdout),
+  });
   const large = reading(sides, theirs, 'data/1m.txt');
   const output = readFileSync(join(theirs, 'data/3m.txt'), 'utf8');
   const flood = running(sides, 'cat data/3m.txt', output, theirs);
@@ -224,10 +228,9 @@ export function callCases(sides, folders) {
         ...rpc(noFloors, 'search.grep', { path: 'src', pattern: RARE }, ({ matches }) => paths(matches)),
         ...mcp(noFloors, 'search_grep', { path: 'src', pattern: RARE }, widgetsIn),
         dc: { run: () => commanderSearch(dc, { path: src, pattern: RARE, searchType: 'content' }), read: widgetsIn },
-        floor: {
-          run: () => promisify(execFile)(rgPath, ['--no-ignore', '--hidden', '-n', RARE, '.'], { cwd: src }),
-          read: ({ stdout }) => widgetsIn(stdout),
-        },
+        floor: bareRipgrep(src),
+        // Linux opens a file more slowly once its folder is watched, as undo needs it to be.
+        everyFloor: bareRipgrep(join(folders.ours, 'src')),
       },
     },
     {
