@@ -201,12 +201,12 @@ describe('gangway mcp', () => {
     expect(await (await overStdio(started)).say('fs_read', { path: 'a' })).toBe('text');
   });
 
-  it('tells a call in flight that its agent was revoked', async () => {
-    const started = await startHost({ mode: 'read-only' });
-    const waiting = (await overStdio(started)).say('fs_write', { path: 'a', content: '' });
-    const { agentId } = await started.owner.until(({ approvals }) => approvals[0]);
-    await started.owner.call('agents.revoke', { agentId });
-    expect(await waiting).toContain('The owner has revoked this agent');
+  it('tells a command that is running that its agent was revoked', async () => {
+    const started = await startHost({ mode: 'full-access' });
+    const running = (await overStdio(started)).say('shell_exec', { command: 'touch began; sleep 300' });
+    await expect.poll(() => existsSync(join(started.workspace, 'began'))).toBe(true);
+    await started.owner.call('agents.revoke', { agentId: Object.keys(started.owner.state.agents)[0] });
+    expect(await running).toContain('The owner has revoked this agent');
   });
 
   it('is no way for an agent’s own command to become another agent', async () => {

@@ -4,7 +4,7 @@ import { chmodSync, cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Launcher } from '../../main/os/launcher';
-import { findTree } from '../../main/os/process-tree';
+import { findTree, trySignal } from '../../main/os/process-tree';
 import { run } from '../../main/os/run';
 import { IS_ROOT } from '../support/account';
 import { writeFiles } from '../support/folders';
@@ -154,29 +154,68 @@ test('no command sees what an earlier one left in its shell, and each can be int
   );
 });
 
-test('a fork that waits for a command may be killed at any moment', async () => {
-  const launcher = new Launcher();
-  onTestFinished(() => launcher.close());
-  const spec = { owner: randomUUID(), cwd: tempFolder(), env: { PATH: process.env.PATH } };
-  const exec = (command) => run(launcher, { ...spec, command }, { timeoutMs: 20_000 });
-  const waitingFork = () => {
-    const shells = findTree(({ mark }) => mark.includes(spec.owner));
-    return shells.find(({ ppid }) => shells.some(({ pid }) => pid === ppid)).pid;
-  };
-  await exec('true');
-  const idle = await vi.waitFor(waitingFork);
-  process.kill(idle, 'SIGKILL');
-  await expect.poll(() => findTree(({ mark }) => mark.includes(spec.owner))).toEqual([]);
-  expect(await exec('echo again')).toMatchObject({ exitCode: 0, stdout: 'again\n' });
+describe('a fork that waits for a command', () => {
+  async function waitingFork() {
+    const launcher = new Launcher();
+    onTestFinished(() => launcher.close());
+    const spec = { owner: randomUUID(), cwd: tempFolder(), env: { PATH: process.env.PATH } };
+    const exec = (command, timeoutMs = 20_000) => run(launcher, { ...spec, command }, { timeoutMs });
+    const processes = () => findTree(({ mark }) => mark.includes(spec.owner));
+    await exec('true');
+    const { pid: fork, ppid: parent } = await vi.waitUntil(
+      () => processes().find(({ ppid }, _, all) => all.some(({ pid }) => pid === ppid)),
+      20_000,
+    );
+    return { exec, fork, parent };
+  }
 
-  // Stopped, it leaves all of its command unread.
-  const reading = await vi.waitFor(waitingFork);
-  process.kill(reading, 'SIGSTOP');
-  const lost = exec('touch never');
-  expect((await exec('echo beside')).stdout).toBe('beside\n');
-  process.kill(reading, 'SIGKILL');
-  expect(await lost).toMatchObject({ signal: 'SIGKILL', stdout: '' });
-  expect((await exec('ls')).stdout).toBe('');
+  /** Sends a command that the fork cannot read yet. The one beside it shows that the spawner has passed it on. */
+  async function sendWhileStopped({ exec, fork }, command) {
+    process.kill(fork, 'SIGSTOP');
+    const result = exec(command);
+    expect((await exec('echo beside')).stdout).toBe('beside\n');
+    return { result };
+  }
+
+  test('takes its shell along if it is killed', async () => {
+    const { exec, fork, parent } = await waitingFork();
+    process.kill(fork, 'SIGKILL');
+    await allEnd([fork, parent]);
+    expect(await exec('echo again')).toMatchObject({ exitCode: 0, stdout: 'again\n' });
+  });
+
+  test('leaves to no other fork a command that it had not read', async () => {
+    const waiting = await waitingFork();
+    const { result } = await sendWhileStopped(waiting, 'touch never');
+    process.kill(waiting.fork, 'SIGKILL');
+    expect(await result).toMatchObject({ signal: 'SIGKILL', stdout: '' });
+    await allEnd([waiting.parent]);
+    expect((await waiting.exec('ls')).stdout).toBe('');
+  });
+
+  test('runs its command once it is no longer stopped', async () => {
+    const waiting = await waitingFork();
+    const { result } = await sendWhileStopped(waiting, 'echo late');
+    process.kill(waiting.fork, 'SIGCONT');
+    expect(await result).toMatchObject({ exitCode: 0, stdout: 'late\n' });
+  });
+
+  test('is ended by the timeout if it stays stopped', async () => {
+    const { exec, fork, parent } = await waitingFork();
+    process.kill(fork, 'SIGSTOP');
+    expect(await exec('echo never', 50)).toMatchObject({ timedOut: true, stdout: '' });
+    await allEnd([fork, parent]);
+  });
+
+  test('does not run on after its shell has died', async () => {
+    const waiting = await waitingFork();
+    const { result } = await sendWhileStopped(waiting, 'sleep 300');
+    process.kill(waiting.parent, 'SIGKILL');
+    await allEnd([waiting.parent]);
+    trySignal(waiting.fork, 'SIGCONT');
+    expect(await result).toMatchObject({ signal: 'SIGKILL' });
+    await allEnd([waiting.fork]);
+  });
 });
 
 test.each([

@@ -1,4 +1,4 @@
-import { MessageChannel, type MessagePort, Worker } from 'node:worker_threads';
+import { MessageChannel, type MessagePort, SHARE_ENV, Worker, type WorkerOptions } from 'node:worker_threads';
 import { OwnerClient } from '../../../shared/owner/client';
 import { messageOf } from '../../../shared/rpc/errors';
 import { builtFile } from '../../os/folders';
@@ -13,9 +13,12 @@ export class HostThread {
   private readonly worker: Worker;
 
   constructor(workerData: ThreadData, desktop: Desktop) {
-    const worker = (this.worker = new Worker(builtFile('main', 'host-thread.js'), { workerData, execArgv: [] }));
+    // On Windows a copy of the environment would heed the case of its names.
+    const options = { workerData, execArgv: [], env: SHARE_ENV } satisfies WorkerOptions;
+    const worker = (this.worker = new Worker(builtFile('main', 'host-thread.js'), options));
     const said = (type: 'started' | 'closed'): Promise<void> =>
       new Promise((resolve, reject) => {
+        worker.on('exit', (code) => reject(new Error(`Its thread ended with code ${code}.`)));
         worker.on('error', reject).on('message', (message: FromThread) => {
           if (message.type === type) resolve();
           else if (message.type === 'failed') reject(new Error(message.message));

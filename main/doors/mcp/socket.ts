@@ -16,7 +16,7 @@ function errorReply(code: number, message: string): string {
 
 /** The host's end of `gangway mcp`, which passes on its client's lines. */
 export function serveSocket(stream: Duplex, connection: AgentConnection, tools: ModelTools, parts: DoorParts): Visitor {
-  const session = new McpSession(connection, tools.open(), parts);
+  const session = new McpSession(connection, tools.open(), parts, () => closeIfRevoked());
   const send = (line: string | Buffer): void => void (stream.writable && stream.write(`${line}\n`));
   const transport: Transport = {
     start: async () => {},
@@ -50,10 +50,12 @@ export function serveSocket(stream: Duplex, connection: AgentConnection, tools: 
     connection.close();
     setTimeout(() => stream.destroy(), CLOSE_GRACE_MS).unref();
   };
-  connection.signal.addEventListener('abort', () => {
-    // After the calls that it ends have said why.
-    if ((connection.signal.reason as RpcError).reason === 'revoked') setImmediate(close);
-  });
+  // After the calls that it ends have said why.
+  const closeIfRevoked = (): void => {
+    if ((connection.signal.reason as RpcError | undefined)?.reason === 'revoked')
+      setTimeout(close, session.busy ? CLOSE_GRACE_MS : 0).unref();
+  };
+  connection.signal.addEventListener('abort', closeIfRevoked);
   stream.once('end', close);
   const closed = new Promise((resolve) => stream.once('close', resolve)).then(() => {
     connection.close();

@@ -23,11 +23,11 @@ const AT_COMMAND = [
 ].join('; ');
 // With job control on, the fork has a process group of its own and does not ignore Ctrl-C, and bash says how it ended.
 // `wait` then returns at a stop too, and `wait -f` spins. It is all one line, so that an error in a command names line 1.
-// What a killed fork has left unread is no order.
+// What a killed fork has left unread is no order. The pause reads from the output, or it would take a fork's command.
 const LOOP = [
   'set -m; while read -r -d "" _order && [[ $_order != *[!0-9\\ ]* ]]',
   `do (${AHEAD}; ${AT_COMMAND}) & while wait $!`,
-  '_code=$?; ((_code > 128)) && jobs %% &>/dev/null; do read -t 0.05; done; echo "=$_code"; done 2>&1',
+  '_code=$?; ((_code > 128)) && jobs %% &>/dev/null; do read -t 0.05 -u 1; done; echo "=$_code"; done 2>&1',
 ].join('; ');
 const MAX_IDLE = 16;
 const IDLE_MS = 60_000;
@@ -73,6 +73,7 @@ class ForkingShell {
   readonly expiry = setTimeout(() => this.isAtWork || this.retire(), IDLE_MS);
   private readonly process: Started;
   private readonly owner: string;
+  private readonly mark: string;
   private fork: Fork | undefined;
   private isAtWork = false;
   private leader: number | undefined;
@@ -85,7 +86,8 @@ class ForkingShell {
   ) {
     const spec = { owner, env, cwd: '/', file: COMMAND_SHELL, args: shellArguments(LOOP), openInput: true };
     this.owner = owner;
-    this.process = startProcess(spec.file, spec.args, spec);
+    this.mark = nextMark(owner);
+    this.process = startProcess(spec.file, spec.args, spec, this.mark);
     const [reports, errors] = this.process.outputs;
     // Read, not closed: a warning as bash starts, such as one about a missing locale, would end it with SIGPIPE.
     errors?.resume();
@@ -94,17 +96,25 @@ class ForkingShell {
       if (this.fork) controls(this.leader, this.fork.mark).kill();
       this.finish(KILLED, false);
     };
-    this.process.exited.then(die, die);
+    // A fork can outlive its shell and still take a command. It has said so, or ended, once the reports end.
+    const heardAll = new Promise((resolve) => reports?.once('close', resolve));
+    this.process.exited
+      .then(() => this.retire())
+      .then(() => heardAll)
+      .then(die, die);
   }
 
   run(text: string, spec: LaunchSpec): Started {
-    const { pid, exited, outputs, mark } = this.fork ?? this.orderFork();
+    const fork = this.fork ?? this.orderFork();
+    const { pid, exited, outputs, mark } = fork;
     const daemons = new Daemons(mark);
     this.isAtWork = true;
     this.process.input?.write(`${spec.cwd}\0${text}\0`);
     // By then its result has gone out.
     outputs[1]?.once('close', () => this.forkAhead());
     const kill = async (): Promise<void> => {
+      // One that is stopped would never say who it is.
+      if (this.fork === fork && this.leader === undefined) await this.abandon();
       const leader = await pid;
       if ('command' in spec) controls(leader, mark).kill();
       else if (leader !== undefined) killGroup(leader);
@@ -132,7 +142,7 @@ class ForkingShell {
     this.notice = '';
     fork?.end(ending);
     if (!isAtWork) for (const output of fork?.outputs ?? []) output.destroy();
-    if (goesOn) this.rest();
+    if (goesOn && this.process.input?.writable) this.rest();
     else this.retire();
   }
 
@@ -149,6 +159,11 @@ class ForkingShell {
     } catch {
       // The next command will say why there are no pipes.
     }
+  }
+
+  private async abandon(): Promise<void> {
+    this.retire();
+    controls(await this.process.pid, this.mark).kill();
   }
 
   private retire(): void {

@@ -43,9 +43,8 @@ export function controls(leader: number | undefined, mark: string): Pick<Started
 }
 
 /** Starts a process as the leader of its own session, marked as its owner's. A shell may start anything. */
-export function startProcess(file: string, args: string[], spec: LaunchSpec): Started {
+export function startProcess(file: string, args: string[], spec: LaunchSpec, mark = nextMark(spec.owner)): Started {
   const isShell = 'command' in spec;
-  const mark = nextMark(spec.owner);
   const pipes = isShell && process.platform === 'linux' ? [takePipe(), takePipe()] : [];
   const ownOutputs = pipes.map(readEnd);
   try {
