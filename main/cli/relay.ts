@@ -4,7 +4,7 @@ import type { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import { messageOf } from '../../shared/rpc/errors';
 import { jsonIn } from '../doors/body';
-import { MAX_MESSAGE_BYTES, RELAY_PROTOCOL } from '../doors/door';
+import { MAX_MESSAGE_BYTES, RELAY_FAREWELL, RELAY_PROTOCOL } from '../doors/door';
 import { excessIn } from '../doors/json-limits';
 import { gather } from '../os/gather';
 import { lineSplitter, splitLines } from '../os/lines';
@@ -82,10 +82,15 @@ export class Relay {
     try {
       const socket = await openLines(await this.admit());
       socket.on('error', () => {});
-      socket.on('data', lineSplitter(this.deliver));
+      let why = LOST;
+      const hear = (line: Buffer): void => {
+        if (line[0] === RELAY_FAREWELL.charCodeAt(0)) why = line.toString('utf8', 1);
+        else this.deliver(line);
+      };
+      socket.on('data', lineSplitter(hear));
       socket.on('close', () => {
         this.socket = undefined;
-        this.failAll(LOST);
+        this.failAll(why);
       });
       this.socket = socket;
       for (const line of this.backlog) socket.write(`${line}\n`);
@@ -97,12 +102,12 @@ export class Relay {
     this.checkDone();
   }
 
-  private readonly deliver = (reply: Buffer): void => {
+  private deliver(reply: Buffer): void {
     gather(this.output).write(reply);
     this.output.write('\n');
     this.unanswered.delete(REPLY_ID.exec(reply.toString('utf8', 0, ID_WITHIN_BYTES))?.[1] ?? '');
     this.checkDone();
-  };
+  }
 
   private fail(id: string, message: string): void {
     this.output.write(`{"jsonrpc":"2.0","id":${id},"error":${JSON.stringify({ code: -32000, message })}}\n`);

@@ -13,6 +13,8 @@ import type { LocalApps } from './local-apps';
 export const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 /** What `gangway mcp` upgrades its connection to: the lines of its stdio as they are. */
 export const RELAY_PROTOCOL = 'gangway-lines';
+/** Begins the host's last line there, if it has a reason to give for the calls that it leaves unanswered. */
+export const RELAY_FAREWELL = '!';
 /** A stranger cannot make the host hold a large message at all. */
 export const MAX_BYTES_BEFORE_AUTH = 64 * 1024;
 /** Nor keep it waiting: for `auth`, for a request's headers, or for the body of one that has no token. */

@@ -203,7 +203,9 @@ describe('gangway mcp', () => {
 
   it('tells a command that is running that its agent was revoked', async () => {
     const started = await startHost({ mode: 'full-access' });
-    const running = (await overStdio(started)).say('shell_exec', { command: 'touch began; sleep 300' });
+    const running = (await overStdio(started))
+      .say('shell_exec', { command: 'touch began; sleep 300' })
+      .catch(({ message }) => message);
     await expect.poll(() => existsSync(join(started.workspace, 'began'))).toBe(true);
     await started.owner.call('agents.revoke', { agentId: Object.keys(started.owner.state.agents)[0] });
     expect(await running).toContain('The owner has revoked this agent');

@@ -5,7 +5,14 @@ import type { RpcError } from '../../../shared/rpc/errors';
 import type { AgentConnection } from '../../core/paired-agent';
 import type { ModelTools } from '../../core/toolbox';
 import { lineSplitter } from '../../os/lines';
-import { CLOSE_GRACE_MS, type DoorParts, MAX_MESSAGE_BYTES, RELAY_PROTOCOL, type Visitor } from '../door';
+import {
+  CLOSE_GRACE_MS,
+  type DoorParts,
+  MAX_MESSAGE_BYTES,
+  RELAY_FAREWELL,
+  RELAY_PROTOCOL,
+  type Visitor,
+} from '../door';
 import { MessagePump } from '../message-pump';
 import { keyOf, plainCallIn, replyTo, serverFor } from './protocol';
 import { McpSession } from './session';
@@ -16,7 +23,7 @@ function errorReply(code: number, message: string): string {
 
 /** The host's end of `gangway mcp`, which passes on its client's lines. */
 export function serveSocket(stream: Duplex, connection: AgentConnection, tools: ModelTools, parts: DoorParts): Visitor {
-  const session = new McpSession(connection, tools.open(), parts, () => closeIfRevoked());
+  const session = new McpSession(connection, tools.open(), parts);
   const send = (line: string | Buffer): void => void (stream.writable && stream.write(`${line}\n`));
   const transport: Transport = {
     start: async () => {},
@@ -50,12 +57,12 @@ export function serveSocket(stream: Duplex, connection: AgentConnection, tools: 
     connection.close();
     setTimeout(() => stream.destroy(), CLOSE_GRACE_MS).unref();
   };
-  // After the calls that it ends have said why.
-  const closeIfRevoked = (): void => {
-    if ((connection.signal.reason as RpcError | undefined)?.reason === 'revoked')
-      setTimeout(close, session.busy ? CLOSE_GRACE_MS : 0).unref();
-  };
-  connection.signal.addEventListener('abort', closeIfRevoked);
+  connection.signal.addEventListener('abort', () => {
+    const { reason, message } = connection.signal.reason as RpcError;
+    if (reason !== 'revoked') return;
+    send(RELAY_FAREWELL + message);
+    close();
+  });
   stream.once('end', close);
   const closed = new Promise((resolve) => stream.once('close', resolve)).then(() => {
     connection.close();
