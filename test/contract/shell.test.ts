@@ -11,6 +11,7 @@ import { writeFiles } from '../support/folders';
 import { pair } from '../support/agent';
 import { commandLine, ROOT } from '../support/cli';
 import { startPaired, tempFolder } from '../support/host';
+import { copyNode } from '../support/node';
 
 const isAlive = (pid) => findTree((entry) => entry.pid === Number(pid)).length > 0;
 const allEnd = (pids) => expect.poll(() => pids.filter(isAlive), { timeout: 20_000 }).toEqual([]);
@@ -270,10 +271,10 @@ test('commands run on a Node whose files in /proc are closed, as after setcap', 
   cpSync(join(ROOT, 'dist/main'), folder, { recursive: true });
   writeFiles(folder, { 'package.json': '{"type":"module"}' });
   // Linux closes them as well for a program that may be run but not read.
-  cpSync(process.execPath, join(folder, 'node'));
-  chmodSync(join(folder, 'node'), 0o111);
+  const node = copyNode(folder);
+  chmodSync(node, 0o111);
   const account = IS_ROOT ? { uid: 65_534, gid: 65_534 } : {};
-  const spawner = spawn('./node', ['spawner.js', folder], { cwd: folder, env: { PATH: '/usr/bin:/bin' }, ...account });
+  const spawner = spawn(node, ['spawner.js', folder], { cwd: folder, env: { PATH: '/usr/bin:/bin' }, ...account });
   const launcher = new Launcher({ id: folder, spawner });
   onTestFinished(() => launcher.close());
   const spec = { owner: 'host', cwd: '/', env: {}, command: 'echo ran' };

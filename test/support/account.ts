@@ -3,6 +3,7 @@ import { chmodSync, cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from './cli';
 import { makeTempFolder } from './folders';
+import { copyNode } from './node';
 
 export const IS_ROOT = process.getuid() === 0;
 const NOBODY = 65_534;
@@ -22,11 +23,10 @@ export function ordinaryAccount() {
   const filter = (path) => !/\/(win32|darwin)-[^/]+$/.test(path);
   for (const path of ['dist', 'package.json', ...needed])
     cpSync(join(ROOT, path), join(copy, path), { recursive: true, filter });
-  cpSync(process.execPath, join(copy, 'bin/node'));
   const prefix = ['setpriv', `--reuid=${NOBODY}`, `--regid=${NOBODY}`, '--clear-groups'];
   return {
     prefix,
-    cli: [...prefix, join(copy, 'bin/node'), join(copy, 'dist/main/cli.js')],
+    cli: [...prefix, copyNode(copy), join(copy, 'dist/main/cli.js')],
     give: (folder) => execFileSync('chown', ['-hR', `--from=0`, `${NOBODY}:${NOBODY}`, folder]),
     remove: () => rmSync(copy, { recursive: true }),
   };

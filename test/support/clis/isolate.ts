@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 import { VARIABLES } from '../../../main/agent/runners/claude/arguments';
 import { atTestEnd } from '../ending';
 import { makeTempFolder, writeFiles } from '../folders';
+import { NODE_LIBRARIES } from '../node';
 import { folderOf } from './pinned.js';
 import { splice } from './splice.js';
 
@@ -45,7 +46,7 @@ export async function isolate(peer, { ports = [], folders = [], env = {}, passEn
   const command = [
     ['bwrap', '--unshare-net', '--unshare-pid', '--unshare-ipc', '--die-with-parent'],
     ['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp'],
-    [...SYSTEM, process.execPath, PROJECT, folderOf(peer)].map((path) => ['--ro-bind-try', path, path]),
+    [...SYSTEM, process.execPath, NODE_LIBRARIES, PROJECT, folderOf(peer)].map((path) => ['--ro-bind-try', path, path]),
     [root, ...folders].map((path) => ['--bind', path, path]),
     [process.execPath, join(import.meta.dirname, 'inside.js'), sockets],
     [...interpreter, join(folderOf(peer), 'node_modules', file)],
