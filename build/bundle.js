@@ -1,6 +1,6 @@
 // Builds everything into dist/. `node build/bundle.js main` skips the window, for a quicker turn on the host.
 import { copyFile, cp, rm } from 'node:fs/promises';
-import { createRequire } from 'node:module';
+import { createRequire, isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { build } from 'rolldown';
 
@@ -24,6 +24,15 @@ const UNBUNDLED = [
 ];
 // Not installed, and ws would look for it at every start.
 const WITHOUT_WS_ADDON = { 'process.env.WS_NO_UTF_8_VALIDATE': 'true' };
+// Importing one of Node's own modules reads all of its exports, and so loads the parts that Node had meant to put off.
+const BUILT_IN = '\0built-in:';
+const lazyBuiltIns = {
+  name: 'lazy-built-ins',
+  // The bundler's own helpers, which these stand-ins need, import node:module.
+  resolveId: (id) => (isBuiltin(id) && id !== 'node:module' ? BUILT_IN + id.replace('node:', '') : null),
+  load: (id) =>
+    id.startsWith(BUILT_IN) ? `module.exports = process.getBuiltinModule('node:${id.slice(BUILT_IN.length)}');` : null,
+};
 const common = {
   cwd: root,
   platform: 'node',
@@ -75,8 +84,8 @@ async function buildMain() {
     { markdown: 'main/tools/web/markdown-entry.ts' },
   ];
   for (const input of inputs) {
-    const output = { dir: outdir, minify, codeSplitting: input.cli ? { groups } : false };
-    await build({ ...common, input, preserveEntrySignatures: 'allow-extension', output });
+    const output = { dir: outdir, minify, charset: 'ascii', codeSplitting: input.cli ? { groups } : false };
+    await build({ ...common, input, plugins: [lazyBuiltIns], preserveEntrySignatures: 'allow-extension', output });
   }
   for (const wasm of ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-bash/tree-sitter-bash.wasm']) {
     await copyFile(require.resolve(wasm), join(outdir, wasm.split('/')[1]));

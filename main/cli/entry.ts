@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 import { makeVisible } from '../../shared/model/text';
+import { cacheCompiledCode, optimiseSooner } from '../os/compiler';
 import { toRpcError } from '../os/errno';
-import { optimiseSooner } from '../os/tiering';
+import { defaultDataFolder } from '../os/folders';
 import { program } from './program';
 
 /** Commander's own default command would also swallow a mistyped name, and its hint of the right one. */
@@ -13,6 +14,7 @@ function withDefaultCommand(args: string[]): string[] {
 // A reader that has gone, as in `gangway start | head`, is no reason to drop the agents.
 process.stdout.on('error', () => {});
 process.stderr.on('error', () => {});
+cacheCompiledCode(defaultDataFolder());
 optimiseSooner();
 
 try {

@@ -21,7 +21,7 @@ interface Asking {
 
 /** Whether someone can type here. A background job that read its terminal would be suspended, agents and all. */
 export async function hasKeyboard(): Promise<boolean> {
-  if (!process.stdin.isTTY || !process.stdout.isTTY) return false;
+  if (!process.stdout.isTTY || !process.stdin.isTTY) return false;
   if (process.platform === 'win32') return true;
   const groups = promisify(execFile)('ps', ['-o', 'pgid=', '-o', 'tpgid=', '-p', String(process.pid)]);
   // Small containers have no ps, and no job control either.

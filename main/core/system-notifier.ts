@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { Notice } from '../../shared/model/notice';
 import { SYSTEM_PATH } from '../os/system-program';
@@ -21,6 +21,8 @@ function asNotifySendBody(text: string): string {
 }
 
 async function show({ title, body, urgency }: Notice): Promise<void> {
+  // Loading it and starting its program hold the event loop, so the call that caused this is answered first.
+  await nextTurn();
   const { default: notifier } = await import('node-notifier');
   const notification = USES_NOTIFY_SEND
     ? { title: asArgument(title), message: asArgument(asNotifySendBody(body)), urgency, 'app-name': 'Gangway' }

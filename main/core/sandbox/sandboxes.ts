@@ -26,6 +26,8 @@ export interface VenueRequest {
 
 // So that installing bubblewrap, or a passing fault, needs no restart.
 const RETRY_MS = 60_000;
+// Trying the sandbox means starting a program, which the first agent need not wait for, nor a host that ends at once.
+const FIRST_PROBE_MS = 100;
 const SHARED_RIGHTS = ['settings', 'agents', 'ownRules', 'paused'];
 const UNASKED = 'Commands run with your whole account, and --allow-shell lets them do so unasked.';
 const WITHOUT = 'Commands run with your whole account, so each one that could change something asks first.';
@@ -49,7 +51,8 @@ export class Sandboxes {
   private readonly failedAt = new Map<string, number>();
   private readonly closing = new Set<Promise<unknown>>();
   private readonly unsubscribe: () => void;
-  private backend!: Promise<Backend | undefined>;
+  private readonly firstProbe = setTimeout(() => void this.probed(), FIRST_PROBE_MS).unref();
+  private backend: Promise<Backend | undefined> | undefined;
   private retryAt = Infinity;
   private builder: Builder | undefined;
   private closed = false;
@@ -59,7 +62,6 @@ export class Sandboxes {
     private readonly enabled = true,
     private readonly standingShell = false,
   ) {
-    this.probe();
     this.unsubscribe = parts.events.subscribe((event) => {
       const follow = (agentId?: string): void => queueMicrotask(() => this.followRights(agentId));
       if (event.type === 'agent') follow(event.agent.id);
@@ -69,15 +71,14 @@ export class Sandboxes {
   }
 
   /** Until this settles, the state does not yet say whether there is a sandbox. */
-  async probed(): Promise<void> {
-    await this.backend;
+  probed(): Promise<Backend | undefined> {
+    return (this.backend ??= this.probe());
   }
 
   async venueFor(caller: Caller, { sandbox, overlay = caller.env }: VenueRequest = {}): Promise<Venue> {
     const { launcher, environments } = this.parts;
-    const env = await environments.forAgent(overlay);
-    if (Date.now() > this.retryAt) this.probe();
-    const backend = await this.backend;
+    if (Date.now() > this.retryAt) this.backend = undefined;
+    const [env, backend] = await Promise.all([environments.forAgent(overlay), this.probed()]);
     const works = !!backend && Date.now() > (this.failedAt.get(keyOf(caller)) ?? 0) + RETRY_MS;
     const confinement = confinementFor(caller.permissions, works, sandbox);
     if (backend && isConfined(confinement)) return this.inside(backend, caller, env, overlay);
@@ -135,6 +136,7 @@ export class Sandboxes {
 
   async close(): Promise<void> {
     this.closed = true;
+    clearTimeout(this.firstProbe);
     this.unsubscribe();
     for (const key of this.all.keys()) void this.stop(key);
     await Promise.all([this.backend, ...this.closing]);
@@ -196,15 +198,13 @@ export class Sandboxes {
     return session?.running ? session : undefined;
   }
 
-  private probe(): void {
+  private async probe(): Promise<Backend | undefined> {
     this.retryAt = Infinity;
-    const found = this.enabled ? findBackend() : Promise.resolve('The sandbox was switched off for this run.');
-    this.backend = found.then((backend) => {
-      this.publish(backend);
-      if (typeof backend !== 'string') return backend;
-      this.retryAt = Date.now() + RETRY_MS;
-      return undefined;
-    });
+    const backend = await (this.enabled ? findBackend() : 'The sandbox was switched off for this run.');
+    this.publish(backend);
+    if (typeof backend !== 'string') return backend;
+    this.retryAt = Date.now() + RETRY_MS;
+    return undefined;
   }
 
   private publish(backend: Backend | string): void {

@@ -5,7 +5,7 @@ import type { Readable } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import { gather } from '../gather';
 import { killTree, trySignal } from '../process-tree';
-import { optimiseSooner } from '../tiering';
+import { optimiseSooner } from '../compiler';
 import { SPAWNER_ID, type Started } from './process';
 import {
   decode,

@@ -4,7 +4,9 @@ import { checkFolder } from '../../core/workspace-choice';
 import type { Handlers } from '../context';
 
 export const permissionHandlers = {
-  'permissions.abilities'({ mode }, { events: { state }, configuration: { standingShell } }) {
+  async 'permissions.abilities'({ mode }, { events, sandboxes, configuration: { standingShell } }) {
+    await sandboxes.probed();
+    const { state } = events;
     const { allowShell, allowWrite } = state.settings;
     return abilitiesOf({ mode, allowShell, allowWrite, standingShell, rules: [] }, state.sandbox.on);
   },
