@@ -13,7 +13,7 @@ import { timeTheRest } from './once';
 import { installPeers } from './peers';
 import { race } from './race';
 import { misses, table, writeDocs } from './report';
-import { Stage } from './sides';
+import { HAS_APP, Stage } from './sides';
 
 const { values: flags } = parseArgs({
   options: {
@@ -28,7 +28,6 @@ const { values: flags } = parseArgs({
 const wants = (name) => new RegExp(flags.only, 'i').test(name);
 // The cases whose input grows with the project.
 const GROWING = /^(List|Whole|Find|Grep|`git|`echo)/;
-const hasApp = !!process.env.DISPLAY;
 const results = { rows: [], figures: [] };
 
 function add({ rows = [], figures = [] }) {
@@ -39,7 +38,7 @@ function add({ rows = [], figures = [] }) {
 
 /** Each side has a copy of its own, so that none is slowed by watching another's writes. */
 function makeProjects(folder, scale) {
-  const [ours, apps, theirs] = ['ours', hasApp && scale === 1 && 'apps', 'theirs'].map(
+  const [ours, apps, theirs] = ['ours', HAS_APP && scale === 1 && 'apps', 'theirs'].map(
     (name) => name && join(folder, `${name}-${scale}`),
   );
   mkdirSync(ours);
@@ -80,10 +79,10 @@ async function main() {
     flags.peer && resolve(flags.peer),
   );
   if (!stage.peer) console.log('online-agent is left out. Give its folder with --peer.');
-  if (!hasApp) console.log('The tray app is left out: Electron cannot run here.');
+  if (!HAS_APP) console.log('The tray app is left out: Electron cannot run here.');
   console.log(`Seed ${flags.seed}\n${table({})}`);
   try {
-    if (wants('start')) add(await footprint(stage, hasApp));
+    if (wants('start')) add(await footprint(stage, HAS_APP));
     if (wants('model')) {
       const { name, medians } = await firstRequest();
       add({

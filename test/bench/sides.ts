@@ -12,11 +12,12 @@ import { entryOf } from './peers';
 export const ROOT = join(import.meta.dirname, '../../..');
 export const CLI = join(ROOT, 'dist/main/cli.js');
 export const CODE = '246813';
+export const HAS_APP = !!process.env.DISPLAY;
 const AS_ROOT = process.getuid() === 0 ? ['--no-sandbox'] : [];
 
 const electron = () => createRequire(join(ROOT, 'package.json'))('electron');
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address();
@@ -101,11 +102,11 @@ export class Stage {
     });
   }
 
-  /** The tray app, with its window closed. */
-  app(cwd) {
+  /** The tray app, by default with its window closed. */
+  app(cwd, switches = ['--at-login']) {
     return this.listening(
       electron(),
-      (port) => [...AS_ROOT, ROOT, '--at-login', '--cwd', cwd, '--port', port, '--code', CODE],
+      (port) => [...AS_ROOT, ROOT, ...switches, '--cwd', cwd, '--port', port, '--code', CODE],
       { cwd },
     );
   }

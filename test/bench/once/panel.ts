@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import { chromium } from '@playwright/test';
 import { Database } from '../../../main/store/database';
 import { findChromium } from '../../e2e/support/machine';
-import { p99, timed } from '../race';
+import { timed } from '../race';
+import { timeEchoes } from './keystrokes';
 import { emptyFolder, inMs, ownerOf } from './support';
 
-const KEYSTROKES = 200;
 const TITLE = 'A long talk';
 
 /** Only the oldest call has the word "needle", so a search for it reads every row. */
@@ -27,23 +27,6 @@ function fillHistory({ GANGWAY_HOME }, threadId) {
   database.close();
 }
 
-/** Runs in the page: how long after a key goes down the screen's text changes. */
-function recordEchoes() {
-  const rows = document.querySelector('.xterm-rows');
-  let pressed;
-  addEventListener(
-    'keydown',
-    ({ timeStamp }) => {
-      const before = rows.textContent;
-      window.echo = new Promise((resolve) => (pressed = { timeStamp, before, resolve }));
-    },
-    true,
-  );
-  new MutationObserver(() => {
-    if (pressed && rows.textContent !== pressed.before) pressed.resolve(performance.now() - pressed.timeStamp);
-  }).observe(rows, { childList: true, subtree: true, characterData: true });
-}
-
 async function timePanes(page, url) {
   // Playwright's own waits poll too seldom to time with.
   const shows = (selector, text) =>
@@ -63,20 +46,12 @@ async function timePanes(page, url) {
   const log = await open(pane('Log'), '[role=grid]', 'module1000000.ts');
   const box = page.getByLabel('Search the log');
   const search = await timed(() => box.fill('needle').then(() => shows('[role=grid]', 'needle.ts')));
-
-  await open(pane('Terminal'), '.xterm-rows', process.getuid() === 0 ? '#' : '$');
-  await page.evaluate(recordEchoes);
-  const echoes = [];
-  while (echoes.length < KEYSTROKES) {
-    await page.keyboard.press('x');
-    echoes.push(await page.evaluate(() => window.echo));
-  }
   return [
     inMs('Panel: from its link to Home, in Chromium', paint),
     inMs('Panel: open a Log of a million calls', log),
     inMs('Panel: search all of that Log', search),
     inMs('Panel: open a Chat of 10,000 messages', chat),
-    inMs("Panel: a keystroke's echo in the Terminal, p99", p99(echoes), 30),
+    await timeEchoes('Panel', page),
   ];
 }
 
