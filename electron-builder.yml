@@ -15,7 +15,7 @@ files:
   - LICENSE
   # What only compiling a native part needs.
   - '!**/node-addon-api'
-  - '!node_modules/{node-pty,@photostructure/sqlite,@parcel/watcher}/{src,deps,third_party,doc,scripts}'
+  - '!node_modules/{node-pty,@parcel/watcher}/{src,deps,third_party,doc,scripts}'
   - '!**/*.{map,pdb}'
 electronLanguages: [en-US, en]
 
@@ -23,7 +23,7 @@ electronLanguages: [en-US, en]
 npmRebuild: false
 asarUnpack:
   - node_modules/{node-pty,node-notifier,clipboardy}/**
-  - node_modules/{@photostructure/sqlite,bufferutil}/prebuilds/**
+  - node_modules/bufferutil/prebuilds/**
   - node_modules/@parcel/watcher-*/**
   - node_modules/@vscode/ripgrep-*/**
 afterPack: build/installer/after-pack.js

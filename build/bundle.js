@@ -12,7 +12,6 @@ const require = createRequire(import.meta.url);
 const UNBUNDLED = [
   'electron',
   'node-pty',
-  '@photostructure/sqlite',
   '@vscode/ripgrep',
   '@parcel/watcher',
   'node-notifier',
@@ -37,7 +36,7 @@ const common = {
   cwd: root,
   platform: 'node',
   external: UNBUNDLED,
-  transform: { target: 'node20', define: { 'process.env.NODE_ENV': '"production"', ...WITHOUT_WS_ADDON } },
+  transform: { target: 'node26', define: { 'process.env.NODE_ENV': '"production"', ...WITHOUT_WS_ADDON } },
   resolve: {
     alias: {
       'is-in-ci': join(root, 'main/cli/tui/not-in-ci.ts'),

@@ -108,8 +108,8 @@ const loadTools: Services['loadTools'] = async () => (await import('./tools')).T
 /** Opens the data folder and wires the host together. Agents can connect once the owner calls `server.start`. */
 export async function createHost(options: HostOptions = {}): Promise<Host> {
   const steps: (() => unknown)[] = [];
-  let beginClosing!: () => void;
-  const closed = new Promise<void>((resolve) => (beginClosing = resolve)).then(async () => {
+  const { promise: closing, resolve: beginClosing } = Promise.withResolvers<void>();
+  const closed = closing.then(async () => {
     for (const step of steps.toReversed()) await step();
   });
   const close = (): Promise<void> => {

@@ -18,7 +18,7 @@ jobs:
     # Newer Ubuntus deny user namespaces to an ordinary user, even in a privileged container.
     runs-on: ubuntu-22.04
     container:
-      image: node:22-bookworm
+      image: node:26-bookworm
       # The tests make sandboxes, networks and overlays of their own.
       options: --privileged --init
     timeout-minutes: 40
@@ -41,7 +41,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v5
         with:
-          node-version: 22
+          node-version: 26
       - name: Run the suites that need no Linux programs
         run: npm test -- address history library listener oauth pairing phone platforms policy seatbelt
 
@@ -61,7 +61,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v5
         with:
-          node-version: 22
+          node-version: 26
       - run: npm ci
       - run: npm run dist
         env:

@@ -4,7 +4,7 @@ import { setAlarm } from '../os/alarm';
 /** A node of the signal tree: aborted with its parent, or by itself, after which the parent forgets it. */
 export function childOf(parent: AbortSignal): AbortController {
   const child = new AbortController();
-  // Every call in flight may listen. On Node 20, asking for a limit of 0 throws, and undici's fetch asks.
+  // Every call in flight may listen.
   setMaxListeners(Infinity, child.signal);
   if (parent.aborted) child.abort(parent.reason);
   const follow = (): void => child.abort(parent.reason);

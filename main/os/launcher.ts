@@ -86,16 +86,16 @@ export class Launcher {
     if (this.confined && !this.spawner) throw failure('interrupted', 'The sandbox has just stopped. Try again.');
     const id = ++this.lastId;
     const { stdin } = (this.spawner ??= this.attach(this.startSpawner()));
-    let settle!: Pick<Tracked, 'resolve' | 'reject'>;
-    let onGone!: () => void;
+    const { promise: exited, ...settle } = Promise.withResolvers<Exit>();
+    const { promise: gone, resolve: onGone } = Promise.withResolvers<void>();
     const probes: Tracked['probes'] = [];
     const send = (type: Frame, value?: unknown): void => {
       if (this.children.has(id)) writeFrame(stdin, type, id, value);
     };
     const child: Child = {
       pid: null,
-      exited: new Promise((resolve, reject) => (settle = { resolve, reject })),
-      gone: new Promise((resolve) => (onGone = resolve)),
+      exited,
+      gone,
       write: (text) => send(Frame.input, Buffer.from(text)),
       endInput: () => send(Frame.endInput),
       resize: (size) => send(Frame.resize, size),

@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { failure, messageOf } from '../../shared/rpc/errors';
-import { loadSqlite } from './sqlite';
 
 export interface DataFolder {
   path: string;
@@ -16,7 +16,6 @@ export function claimDataFolder(folder: string): DataFolder {
   mkdirSync(folder, { recursive: true });
   chmodSync(folder, 0o700);
   const path = realpathSync.native(folder);
-  const DatabaseSync = loadSqlite();
   const lock = new DatabaseSync(join(path, 'host.lock'));
   try {
     lock.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');

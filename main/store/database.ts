@@ -1,7 +1,6 @@
-import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
+import { DatabaseSync, type StatementSync } from 'node:sqlite';
 import { failure, messageOf, RpcError } from '../../shared/rpc/errors';
 import { MIGRATIONS } from './migrations';
-import { loadSqlite } from './sqlite';
 
 type Value = string | number | null | Uint8Array;
 
@@ -12,14 +11,13 @@ const BUSY_MS = 5000;
 
 /** The history file. Statements are prepared once, and values are only ever bound, never spliced in. */
 export class Database {
-  private readonly statements = new Map<string, StatementSyncInstance>();
-  private readonly sqlite: DatabaseSyncInstance;
+  private readonly statements = new Map<string, StatementSync>();
+  private readonly sqlite: DatabaseSync;
 
   constructor(
     private readonly path: string,
     migrations: readonly string[] = MIGRATIONS,
   ) {
-    const DatabaseSync = loadSqlite();
     this.sqlite = new DatabaseSync(path, { open: false, timeout: BUSY_MS });
     try {
       this.sqlite.open();
@@ -64,7 +62,7 @@ export class Database {
   }
 
   /** SQLite finds damage only when it comes to that page, which may be long after the start. */
-  private using<Result>(sql: string, work: (statement: StatementSyncInstance) => Result): Result {
+  private using<Result>(sql: string, work: (statement: StatementSync) => Result): Result {
     try {
       let statement = this.statements.get(sql);
       if (!statement) this.statements.set(sql, (statement = this.sqlite.prepare(sql)));

@@ -1,12 +1,11 @@
 // The floor for starting: Gangway's libraries in one bundle, each used once, and nothing of Gangway.
 import { createServer } from 'node:http';
-import { createRequire } from 'node:module';
+import { DatabaseSync } from 'node:sqlite';
 import { program } from 'commander';
 import { WebSocketServer } from 'ws';
 import { z } from 'zod';
 
-const { port, root } = program.option('--port <port>').option('--root <folder>').parse().opts();
-const { DatabaseSync } = createRequire(`${root}/`)('@photostructure/sqlite');
+const { port } = program.option('--port <port>').parse().opts();
 const database = new DatabaseSync(`${process.env.HOME}/floor.db`);
 database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; CREATE TABLE IF NOT EXISTS pairings (code)');
 

@@ -8,7 +8,7 @@ import { createServer } from 'node:http';
 import net from 'node:net';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
-import { DatabaseSync } from '@photostructure/sqlite';
+import { DatabaseSync } from 'node:sqlite';
 import { WebSocketServer } from 'ws';
 
 const [port, linesAt] = process.argv.slice(-2);

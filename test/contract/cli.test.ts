@@ -7,7 +7,7 @@ import { parseAnswer } from '../../main/cli/prompt';
 import { pair } from '../support/agent';
 import { commandLine, launch, ROOT } from '../support/cli';
 import { writeFiles } from '../support/folders';
-import { startHost } from '../support/host';
+import { startHost, tempFolder } from '../support/host';
 
 const failsWith = (text) => ({ code: 1, stdout: '', stderr: expect.stringContaining(text) });
 
@@ -164,5 +164,24 @@ describe('the example agents', () => {
     const [threadId] = Object.keys(owner.state.threads);
     expect(await owner.call('chat.history', { threadId })).toMatchObject([{ body: { text: report } }]);
     expect(await run('wrong')).toMatchObject(failsWith('Invalid or expired pairing code'));
+  });
+});
+
+test('compiled code is kept in the data folder, which only a host makes', async () => {
+  const temporary = tempFolder();
+  const user = commandLine({ env: { TMPDIR: temporary, NODE_COMPILE_CACHE: undefined } });
+  await user.run('--version');
+  expect(existsSync(user.dataFolder)).toBe(false);
+  for (let run = 0; run < 2; run++) expect(await user.run('log')).toMatchObject({ code: 0 });
+  expect(readdirSync(join(user.dataFolder, 'compiled'), { recursive: true }).length).toBeGreaterThan(1);
+  expect(readdirSync(temporary)).toEqual([]);
+});
+
+test('an old Node is told so', async () => {
+  const older = "data:text/javascript,Object.defineProperty(process.versions, 'node', { value: '22.12.0' })";
+  const user = commandLine({ command: [process.execPath, '--import', older, join(ROOT, 'dist/main/cli.js')] });
+  expect(await user.run('start')).toMatchObject({
+    code: 1,
+    stderr: 'gangway: It needs Node 26, and this is 22.12.0.\n',
   });
 });

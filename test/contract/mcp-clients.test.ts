@@ -80,8 +80,7 @@ describeWith(['conformance'], 'the MCP conformance suite', () => {
 
   it.each(['server-initialize', 'ping', 'tools-list', 'dns-rebinding-protection'])('passes %s', async (scenario) => {
     const port = await withToken(await startHost());
-    const env = { NODE_OPTIONS: `--import=${new URL('../support/clis/fs-without-glob.js', import.meta.url)}` };
-    const suite = await isolate('conformance', { ports: [port], env });
+    const suite = await isolate('conformance', { ports: [port] });
     const url = `http://127.0.0.1:${port}/mcp`;
     const { exitCode, stdout, stderr } = await suite.run(['server', '--url', url, '--scenario', scenario]);
     expect(stdout, stderr.slice(-2000)).toMatch(/Passed: ([1-9]\d*)\/\1, 0 failed/);

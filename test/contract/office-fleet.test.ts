@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { OfficeTaskStore } from '../../main/store/office-tasks';
 import { commandLine, launch, ROOT } from '../support/cli';

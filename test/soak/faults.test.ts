@@ -9,8 +9,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { DatabaseSync } from '@photostructure/sqlite';
-import fc from 'fast-check';
+import { DatabaseSync } from 'node:sqlite';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { commandLine } from '../support/cli';
 import { tempFolder } from '../support/host';

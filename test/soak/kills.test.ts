@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { mkdirSync, rmSync, watch } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { commandLine, launch } from '../support/cli';
 import { scripted } from '../support/conversation';

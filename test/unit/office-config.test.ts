@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { interpolate, loadManifest } from '../../main/office/config/manifest';
 import { fromShell } from '../../main/office/config/variables';

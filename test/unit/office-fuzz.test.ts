@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { loadManifest } from '../../main/office/config/manifest';
 import { readWorkerConfig } from '../../main/office/config/worker-config';

@@ -1,7 +1,7 @@
 // The parts of the Windows and macOS paths that are only text, and so can be checked on any system.
 import * as childProcess from 'node:child_process';
 import * as path from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { splitArguments } from '../../main/desktop/arguments';
 import { autostartEntry } from '../../main/desktop/desktop-entry';

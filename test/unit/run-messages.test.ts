@@ -1,5 +1,5 @@
 import { PassThrough, Readable } from 'node:stream';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readMessages } from '../../main/cli/run/messages';
 

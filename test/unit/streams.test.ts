@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { lineSplitter } from '../../main/os/lines';
 import { pacedUtf8 } from '../../main/os/pace';

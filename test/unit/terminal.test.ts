@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
 import { Backlog } from '../../main/terminal/backlog';
 import { Keyboard } from '../../main/terminal/keyboard';

@@ -13,7 +13,7 @@ const UNFINISHED =
 
 export function estimate(messages: readonly ModelMessage[]): number {
   const text = JSON.stringify(messages, (_, value: { type?: string } | null) =>
-    value?.type === 'image-data' ? ' '.repeat(PICTURE_CHARS) : value,
+    value?.type === 'file' ? ' '.repeat(PICTURE_CHARS) : value,
   );
   return text.length / CHARS_PER_TOKEN;
 }
@@ -27,7 +27,7 @@ function wellFormed(messages: ModelMessage[]): ModelMessage[] {
 
 function outputOf({ text, image, failed }: Omit<CallResult, 'call'>): ToolResultPart['output'] {
   if (!image) return { type: failed ? 'error-text' : 'text', value: text };
-  const picture = { type: 'image-data' as const, data: image.data, mediaType: image.mimeType };
+  const picture = { type: 'file', mediaType: image.mimeType, data: { type: 'data', data: image.data } } as const;
   return { type: 'content', value: [{ type: 'text', text }, picture] };
 }
 

@@ -39,8 +39,8 @@ const CLIENTS: Record<Protocol, (connection: Connection, name: string, provider:
     return createOpenAI(connection).responses(name);
   },
   async google(connection, name) {
-    const { createGoogleGenerativeAI } = await import('@ai-sdk/google');
-    return createGoogleGenerativeAI(connection)(name);
+    const { createGoogle } = await import('@ai-sdk/google');
+    return createGoogle(connection)(name);
   },
   async groq(connection, name) {
     const { createGroq } = await import('@ai-sdk/groq');

@@ -52,9 +52,9 @@ function toolSetOf(tools: readonly AgentTool[]): ToolSet {
 }
 
 async function attempt(model: Model, { system, messages, tools, onText }: Request, turn: Turn): Promise<Reply> {
-  const stream = streamText({
+  const result = streamText({
     model: model.client,
-    system: system ? { role: 'system', content: system, providerOptions: CACHE_UP_TO_HERE } : undefined,
+    instructions: system ? { role: 'system', content: system, providerOptions: CACHE_UP_TO_HERE } : undefined,
     // Given as `messages`, the whole history would be validated again at every step, which holds up the host.
     prompt: '',
     prepareStep: () => ({ messages: forModel(messages, model) }),
@@ -68,24 +68,24 @@ async function attempt(model: Model, { system, messages, tools, onText }: Reques
     onError() {},
   });
   const calls: ToolCall[] = [];
-  for await (const part of stream.fullStream) {
+  for await (const part of result.stream) {
     if (part.type === 'error') throw part.error;
     if (part.type === 'text-delta') onText?.(part.text);
     if (part.type === 'tool-call') calls.push({ id: part.toolCallId, name: part.toolName, input: part.input });
   }
   turn.signal.throwIfAborted();
-  const reason = await stream.finishReason;
-  if (reason === 'error' || (reason === 'other' && !(await stream.rawFinishReason))) {
+  const { finishReason: reason, rawFinishReason, providerMetadata, response, text, usage } = await result.finalStep;
+  if (reason === 'error' || (reason === 'other' && !rawFinishReason)) {
     throw new Error('the stream ended before the answer did');
   }
-  const { signatures } = (await stream.providerMetadata) ?? {};
-  const replies = (await stream.response).messages.filter(({ role }) => role === 'assistant');
+  const { signatures } = providerMetadata ?? {};
+  const replies = response.messages.filter(({ role }) => role === 'assistant');
   return {
-    text: await stream.text,
+    text,
     calls,
     messages: signatures ? replies.map((reply) => ({ ...reply, providerOptions: { signatures } })) : replies,
     reason,
-    usage: await usageOf(model, await stream.usage),
+    usage: await usageOf(model, usage),
   };
 }
 

@@ -5,14 +5,12 @@ import { defaultDataFolder, INSTALL_FOLDER } from '../../os/folders';
 import { NO_PTY } from '../../os/launcher';
 import { platformLabel } from '../../os/platform';
 import { connectToHost } from '../../owner/local/client';
-import { loadSqlite } from '../../store/sqlite';
 import { findRipgrep } from '../../tools/search/program';
 import type { Row } from '../describe';
 import { print, table } from '../output';
 
 /** The parts that need a binary for this system. */
 const NATIVE_PARTS: [name: string, load: () => Promise<unknown>][] = [
-  ['History', async () => loadSqlite()],
   ['Search', findRipgrep],
   ['Terminals', () => import('node-pty').catch(() => Promise.reject(new Error(NO_PTY)))],
   ['Watching', () => import('@parcel/watcher')],

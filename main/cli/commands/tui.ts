@@ -39,8 +39,8 @@ export async function run(flags: StartFlags, command: Command): Promise<void> {
     if (refused) showFailure(refused);
     void lookForUpdate(looking.signal);
 
-    let quit!: (why?: 'update') => void;
-    const asked = new Promise<'asked' | 'update'>((resolve) => (quit = (why) => resolve(why ?? 'asked')));
+    const { promise: asked, resolve } = Promise.withResolvers<'asked' | 'update'>();
+    const quit = (why?: 'update'): void => resolve(why ?? 'asked');
     for (const signal of ENDING_SIGNALS) process.on(signal, () => quit());
     const ended = Promise.race([asked, owner.closed]);
     const keys = new Keys(owner, quit);

@@ -5,7 +5,6 @@ import type { Readable } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import { gather } from '../gather';
 import { killTree, trySignal } from '../process-tree';
-import { optimiseSooner } from '../compiler';
 import { SPAWNER_ID, type Started } from './process';
 import {
   decode,
@@ -103,4 +102,3 @@ readFrames(process.stdin, (type, id, payload) => {
 process.stdin.on('end', shutDown).on('error', shutDown);
 toHost.on('error', shutDown);
 process.on('SIGTERM', shutDown);
-optimiseSooner();

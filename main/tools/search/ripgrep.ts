@@ -53,8 +53,7 @@ export async function ripgrep(
   const decoder = new StringDecoder();
   let unread = '';
   let enough = false;
-  let sayEnough!: () => void;
-  const hadEnough = new Promise<undefined>((resolve) => (sayEnough = () => resolve(undefined)));
+  const { promise: hadEnough, resolve: sayEnough } = Promise.withResolvers<void>();
 
   const child = launcher.start({ owner: 'host', file, args, cwd: folder, env: {}, brief: true }, (stream, chunk) => {
     if (stream === 'stderr') return errors.add(chunk);

@@ -37,7 +37,7 @@ export async function footprint(stage, hasApp) {
   const starters = {
     ws: () => stage.gangway(cwd, env),
     oa: stage.peer && (() => stage.onlineAgent(cwd, env)),
-    wsFloor: () => stage.listening(process.execPath, (port) => [file, '--port', port, '--root', ROOT], { cwd, env }),
+    wsFloor: () => stage.listening(process.execPath, (port) => [file, '--port', port], { cwd, env }),
   };
   const [times, memory] = [{}, {}];
   for (let round = 0; round < 11; round++) {
