@@ -34,7 +34,7 @@ function freshHome(files = {}) {
 }
 
 describe('editing an app’s settings', () => {
-  it('keeps every comment and value of any JSON layout', () => {
+  it('keeps every comment and value of any JSON layout', async () => {
     const gap = fc.constantFrom('', ' ', '\n', '\r\n\t', ' // note, "a" }\n', '/* note, // } */');
     const tokens = fc.constantFrom(
       '{ }',
@@ -46,8 +46,8 @@ describe('editing an app’s settings', () => {
       '{ "mcpServers" : { "b" : {} , "gangway" : {"url":"x"} , "c" : {} } }',
     );
     const notes = (text) => text.match(/\/\/ note|\/\* note/g) ?? [];
-    fc.assert(
-      fc.property(tokens, fc.infiniteStream(gap), (spaced, gaps) => {
+    await fc.assert(
+      fc.property(tokens, fc.iterator(gap, { minLength: Infinity }), (spaced, gaps) => {
         // What lies inside the entry goes with it.
         const text = ` ${spaced} `.replace('"gangway" : ', '"gangway":').replaceAll(' ', () => gaps.next().value);
         const { gangway: _old, ...others } = json.parse(text).mcpServers ?? {};

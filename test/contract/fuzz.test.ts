@@ -55,7 +55,7 @@ describe('JSON-RPC', () => {
       return fc.tuple(fc.constant(name), fc.record(fields, { requiredKeys }));
     });
     const answered = new Set();
-    for (const [method, params] of fc.sample(fc.oneof(...calls), runs(2000))) {
+    for (const [method, params] of await fc.sample(fc.oneof(...calls), { numRuns: runs(2000) })) {
       const error = await agent.call(method, params).then(
         () => void answered.add(method),
         (thrown) => thrown,
@@ -98,7 +98,7 @@ describe('JSON-RPC', () => {
       accept: 'application/json, text/event-stream',
     };
 
-    const messages = fc.sample(fc.oneof(whole, whole, cut), runs(400));
+    const messages = await fc.sample(fc.oneof(whole, whole, cut), { numRuns: runs(400) });
     for (const body of messages) {
       agent.socket.send(body);
       const reply = await fetch(`${httpAddress(started)}/mcp`, { method: 'POST', headers, body });
@@ -165,7 +165,7 @@ test('a command that is called read-only changes nothing and opens nothing secre
     fc.array(fc.oneof(option, name, name, path, redirect), { maxLength: 3 }),
     from('; && || | \n'),
   );
-  const scripts = fc.sample(fc.array(command, { minLength: 1, maxLength: 2 }), runs(2500));
+  const scripts = await fc.sample(fc.array(command, { minLength: 1, maxLength: 2 }), { numRuns: runs(2500) });
 
   const before = changes();
   let ran = 0;

@@ -133,9 +133,9 @@ describe('the MCP client', () => {
     });
   });
 
-  test('any tool gets a distinct name that providers accept', () => {
+  test('any tool gets a distinct name that providers accept', async () => {
     const names = fc.uniqueArray(fc.string({ unit: 'binary', maxLength: 100 }), { minLength: 2, maxLength: 2 });
-    fc.assert(
+    await fc.assert(
       fc.property(names, (tools) => {
         const [a, b] = tools.map((tool) => mcpToolName('server', tool));
         expect(a).toMatch(/^[\w-]{1,64}$/);

@@ -165,11 +165,11 @@ describe('OAuth', () => {
       expect(await (await register({ redirect_uris: [uri] })).json()).toMatchObject({ error: 'invalid_redirect_uri' });
   });
 
-  it('lets only a loopback port differ from what was registered', () => {
+  it('lets only a loopback port differ from what was registered', async () => {
     expect(isRegistered('http://127.0.0.1:50123/callback', ['http://127.0.0.1:4000/callback'])).toBe(true);
     const registered = fc.constantFrom(REDIRECT, 'http://localhost:80/callback', 'cursor://app/callback');
     const added = fc.string({ minLength: 1, unit: fc.constantFrom(...'@/.:?#\\a') });
-    fc.assert(
+    await fc.assert(
       fc.property(
         registered,
         fc.nat(30),

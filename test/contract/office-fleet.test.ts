@@ -23,7 +23,7 @@ test(
   `${TASKS} tasks on ${WORKERS} workers each end once, through drops, failed uploads and stops`,
   { timeout: 180_000 },
   async () => {
-    const plans = fc.sample(fc.record({ fault: faults, moment: moments }), TASKS);
+    const plans = await fc.sample(fc.record({ fault: faults, moment: moments }), { numRuns: TASKS });
     const office = await strictOffice();
     const numberOf = (task) => Number(task.id.slice('job-'.length));
     const asides = [];

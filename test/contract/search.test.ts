@@ -93,7 +93,7 @@ describe('search.grep', () => {
     const { grep } = await search({ a: `${lines.join('\n')}\n` });
     const atoms = String.raw`a b é . \d \w \W \s \S \D \b [^a] [a-c&&] [\w-] [^] [] [[] \/ \< { \u0061 (a|b) (?<n>a)?\k<n> (?=a) (?!b) (?<=a) (?<!\w) ^ $ | * + ? {2} *?`;
     const pattern = fc.array(fc.constantFrom(...atoms.split(' ')), { minLength: 1, maxLength: 4 });
-    const property = fc.asyncProperty(pattern, fc.boolean(), async (parts, ignoreCase) => {
+    const property = fc.property(pattern, fc.boolean(), async (parts, ignoreCase) => {
       const source = parts.join('');
       let expected;
       try {
@@ -188,7 +188,7 @@ describe('what git ignores', () => {
     const rule = fc.constantFrom(...'*.log /a.js a.js y y/ /y x/* **/y/*.js a?b [xy] x/** !a.log !*.js #x'.split(' '));
     const rules = fc.array(rule, { maxLength: 3 }).map((lines) => lines.join('\n'));
     git(host.workspace, 'add', 'x/y/a.js');
-    const property = fc.asyncProperty(rules, rules, async (outer, inner) => {
+    const property = fc.property(rules, rules, async (outer, inner) => {
       writeFiles(host.workspace, { '.gitignore': outer, 'x/.gitignore': inner });
       const kept = git(host.workspace, 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
       expect(await seen(host)).toEqual(kept.filter((path) => path && !path.endsWith('.gitignore')).sort());

@@ -152,12 +152,12 @@ test('it needs a terminal, and does not pass over flags that a running host lack
   expect(tui.text()).toContain('already running');
 });
 
-test('editing a line never splits a character', () => {
+test('editing a line never splits a character', async () => {
   const key = fc.oneof(
     fc.constantFrom('left', 'right', 'home', 'end', 'backspace', 'delete').map((name) => ({ name })),
     fc.constantFrom('a', '😀', '测', ' ', '\u0007').map((sequence) => ({ sequence })),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(key, { maxLength: 40, size: 'max' }), (keys) => {
       const { before, after } = keys.reduce(editLine, { before: '', after: '' });
       expect(`${before}|${after}`).toMatch(/^[a😀测 ]*\|[a😀测 ]*$/u);

@@ -386,7 +386,7 @@ describe('undo', () => {
       fc.tuple(fc.constant('fs.rm'), fc.record({ path, recursive: fc.constant(true) })),
       fc.tuple(fc.constantFrom('fs.rename', 'fs.copy'), fc.record({ from: path, to: path })),
     );
-    const property = fc.asyncProperty(script, fc.array(change, { maxLength: 4 }), async (byOwner, changes) => {
+    const property = fc.property(script, fc.array(change, { maxLength: 4 }), async (byOwner, changes) => {
       await sh('true');
       const [{ id }] = await owner.call('log.query', { limit: 1 });
       spawnSync('bash', ['-c', byOwner], { cwd: workspace });

@@ -40,7 +40,7 @@ test('on a full disk changes are refused whole, reading goes on, and all works a
   const filler = `${view(rig.child.pid)}${disk}/filler`;
   const refusals = new Set();
 
-  for (const room of fc.sample(fc.nat(600_000), scale(3, 40)).concat(0)) {
+  for (const room of (await fc.sample(fc.nat(600_000), { numRuns: scale(3, 40) })).concat(0)) {
     await write(100_000);
     expect(() => writeFileSync(filler, Buffer.alloc(24 * 1024 * 1024))).toThrow('ENOSPC');
     truncateSync(filler, statSync(filler).size - room);
@@ -73,7 +73,9 @@ test('a damaged or newer database is named, and never crashes the host or costs 
   const sound = readFileSync(path);
   const outcomes = { refused: 0, served: 0 };
 
-  for (const page of fc.sample(fc.noBias(fc.nat(sound.length / 4096 - 1)), scale(3, 40)).concat(0)) {
+  for (const page of (await fc.sample(fc.noBias(fc.nat(sound.length / 4096 - 1)), { numRuns: scale(3, 40) })).concat(
+    0,
+  )) {
     for (const suffix of ['-wal', '-shm']) rmSync(path + suffix, { force: true });
     const damaged = Buffer.from(sound).fill('damage', page * 4096, (page + 1) * 4096);
     writeFileSync(path, damaged);

@@ -10,7 +10,7 @@ import { audit, boot, CLI, expectNoProcessLeft, report, scale, times } from './s
 import { newVersion } from './support/versions.js';
 
 const KILLS = scale(2, 50);
-const moments = (withinMs) => fc.sample(fc.noBias(fc.nat(withinMs)), KILLS);
+const moments = (withinMs) => fc.sample(fc.noBias(fc.nat(withinMs)), { numRuns: KILLS });
 const latestCall = async ({ owner }) => (await owner.call('log.query', { limit: 1 }))[0].id;
 
 /** Lets `work` go round until the host is killed, `ms` after it starts. Any other failure is the test's. */
@@ -43,7 +43,7 @@ describe('kill -9', () => {
     const user = commandLine();
     let host = await boot(user);
     const { token } = await host.pair();
-    for (const ms of moments(150)) {
+    for (const ms of await moments(150)) {
       const agent = await host.resume(token);
       const write = (path, bytes) => agent.call('fs.write', { path, content: newVersion(bytes) });
       await write('kept/a.whole', 5000);
@@ -75,7 +75,7 @@ describe('kill -9', () => {
       Promise.all(some.map((path, index) => agent.call('fs.write', { path, content: newVersion(index * 2000 + 1) })));
     await writeAll(first, paths);
     const before = snapshot(user.workspace);
-    for (const ms of moments(60)) {
+    for (const ms of await moments(60)) {
       const agent = await host.resume(first.token);
       const undo = { fromCall: (await latestCall(host)) + 1, agentId: first.id, onConflict: 'overwrite' };
       await writeAll(agent, paths.slice(20));
@@ -90,7 +90,7 @@ describe('kill -9', () => {
 
   test('during migrations leaves a data folder that opens', async () => {
     const user = commandLine();
-    for (const ms of moments(25)) {
+    for (const ms of await moments(25)) {
       rmSync(user.dataFolder, { recursive: true, force: true });
       mkdirSync(user.dataFolder);
       const watcher = watch(user.dataFolder, (_, name) => name === 'gangway.db' && watcher.emit('created'));
@@ -128,7 +128,7 @@ describe('kill -9', () => {
       while (!result) ({ result } = await host.owner.call('turns.next'));
       expect(result).toMatchObject({ outcome: 'natural', text: 'Done.' });
     }
-    for (const ms of moments(250)) {
+    for (const ms of await moments(250)) {
       const { id } = await host.owner.call('conversations.create');
       await turn(id, []);
       await killDuring(user, host, ms, () => turn(id, times(5, work)));

@@ -16,8 +16,8 @@ test.each([
   expect(canonicalHost(named)).toBe(expected);
 });
 
-test('a canonical host is stable, and never looks like an option', () => {
-  fc.assert(
+test('a canonical host is stable, and never looks like an option', async () => {
+  await fc.assert(
     fc.property(fc.oneof(fc.domain(), fc.ipV4Extended(), fc.ipV6(), fc.string()), (named) => {
       const host = canonicalHost(named);
       if (host === undefined) return;

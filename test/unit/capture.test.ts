@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Capture } from '../../main/os/capture';
 
-test('output is kept whole up to the limit, and past it by its start and end, however it arrives', () => {
+test('output is kept whole up to the limit, and past it by its start and end, however it arrives', async () => {
   const property = fc.property(
     fc.integer({ min: 2, max: 40 }),
     fc.array(fc.string({ maxLength: 50 })),
@@ -15,5 +15,5 @@ test('output is kept whole up to the limit, and past it by its start and end, ho
       expect([capture.truncated, capture.text()]).toEqual(all.length > limit ? [true, cut] : [false, all]);
     },
   );
-  fc.assert(property, { numRuns: 500 });
+  await fc.assert(property, { numRuns: 500 });
 });

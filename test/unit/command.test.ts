@@ -148,7 +148,7 @@ describe('against real bash', () => {
     const show = `w() { printf '%s\\0' w "$@" END; }\n`;
     let compared = 0;
     await fc.assert(
-      fc.asyncProperty(fc.array(fc.oneof(piece, piece, blank), { maxLength: 9 }), async (pieces) => {
+      fc.property(fc.array(fc.oneof(piece, piece, blank), { maxLength: 9 }), async (pieces) => {
         const text = `w ${pieces.join('')}`;
         const script = await parsePlainScript(text);
         if (
@@ -250,7 +250,7 @@ describe('rules', () => {
   test('what "always" saves covers the command, once stored', async () => {
     const word = fc.constantFrom(...'npm test run make x && | ; $A "a b" >x * ls'.split(' '));
     await fc.assert(
-      fc.asyncProperty(fc.array(word, { minLength: 1, maxLength: 6 }), async (words) => {
+      fc.property(fc.array(word, { minLength: 1, maxLength: 6 }), async (words) => {
         const text = words.join(' ');
         expect(await covers(JSON.parse(JSON.stringify(await always(text))), text)).toBe(true);
         expect(await covers([], text)).toBe(false);

@@ -57,9 +57,9 @@ describe('settings', () => {
     expect(interpolate(text, fromShell({ SET: 'x', EMPTY: '' }))).toBe(expanded);
   });
 
-  test('doubling every $ keeps any text as it is', () => {
+  test('doubling every $ keeps any text as it is', async () => {
     const texts = fc.array(fc.constantFrom('$', '{', '}', 'A', ':-', '?')).map((parts) => parts.join(''));
-    fc.assert(fc.property(texts, (text) => interpolate(text.split('$').join('$$'), {}) === text));
+    await fc.assert(fc.property(texts, (text) => interpolate(text.split('$').join('$$'), {}) === text));
   });
 
   test.for([
@@ -140,9 +140,9 @@ test.for([
   expect(parseStop(text, 'Dave the Dev')).toEqual(order);
 });
 
-test('a task with an id can always be answered, whatever else its frame holds', () => {
+test('a task with an id can always be answered, whatever else its frame holds', async () => {
   const names = ['message', 'priority', 'artifactUpload', 'mcpServers', 'context', 'projectId'];
-  fc.assert(
+  await fc.assert(
     fc.property(fc.dictionary(fc.constantFrom(...names), fc.jsonValue()), (fields) => {
       const frame = JSON.stringify({ ...fields, type: 'task', taskId: 't' });
       expect(parseFrame(frame)).toMatchObject({ taskId: 't', message: { text: expect.any(String) } });
@@ -153,7 +153,7 @@ test('a task with an id can always be answered, whatever else its frame holds', 
 test('a queue runs all that is not aborted, and never more at once than it has slots', async () => {
   const jobs = fc.array(fc.record({ rank: fc.nat(2), aborted: fc.boolean() }));
   await fc.assert(
-    fc.asyncProperty(fc.integer({ min: 1, max: 3 }), jobs, async (slots, planned) => {
+    fc.property(fc.integer({ min: 1, max: 3 }), jobs, async (slots, planned) => {
       let [active, most, status] = [0, 0];
       const queue = new WorkQueue(slots, (latest) => (status = latest));
       const work = async () => {

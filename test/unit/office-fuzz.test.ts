@@ -37,7 +37,7 @@ const edits = fc.array(fc.tuple(fc.nat(1000), fc.nat(12), piece), { maxLength: 4
 
 test.each(Object.entries(FILES))(
   'a mangled %s is read, or refused by name without showing its token',
-  (file, sound) => {
+  async (file, sound) => {
     const folder = tempFolder();
     function read(text) {
       writeFileSync(join(folder, file), text);
@@ -56,11 +56,11 @@ test.each(Object.entries(FILES))(
         expect(error.message, text).not.toContain(TOKEN);
       }
     });
-    fc.assert(property, { numRuns: runs(600) });
+    await fc.assert(property, { numRuns: runs(600) });
   },
 );
 
-test('any frame from an office is passed over, or can be answered within its limits', () => {
+test('any frame from an office is passed over, or can be answered within its limits', async () => {
   const any = fc.jsonValue({ maxDepth: 2 });
   const usually = (arbitrary) => fc.oneof({ weight: 3, arbitrary }, any);
   const some = (fields) => usually(fc.record(fields, { requiredKeys: [] }));
@@ -94,6 +94,6 @@ test('any frame from an office is passed over, or can be answered within its lim
       }
     },
   );
-  fc.assert(property, { numRuns: runs(500) });
+  await fc.assert(property, { numRuns: runs(500) });
   expect(answered).toBeGreaterThan(50);
 });

@@ -38,7 +38,7 @@ test('a path is judged by where the system would take it, through any links', as
   const work = join(base, 'work');
   const workspace = new Workspace(work, [], join(base, 'data'));
   const seen = new Set();
-  const property = fc.asyncProperty(targets, fc.array(path, { minLength: 8 }), async (linked, paths) => {
+  const property = fc.property(targets, fc.array(path, { minLength: 8 }), async (linked, paths) => {
     plant(base, linked);
     for (const named of paths) {
       const place = await workspace.locate(named).catch((error) => void expect(error).toBeInstanceOf(RpcError));
@@ -73,7 +73,7 @@ test('no file tool reads or changes anything outside, or a secret, whatever the 
   );
   const outside = () => Object.entries(snapshot(top)).filter(([inner]) => !join(top, inner).startsWith(`${work}/`));
   let done = 0;
-  const property = fc.asyncProperty(targets, fc.array(call, { minLength: 6 }), async (linked, calls) => {
+  const property = fc.property(targets, fc.array(call, { minLength: 6 }), async (linked, calls) => {
     spawnSync('find', [work, '-mindepth', '1', '-delete'], { cwd: dirname(work) });
     plant(base, linked);
     const before = outside();

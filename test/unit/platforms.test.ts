@@ -33,7 +33,7 @@ describe('Windows', () => {
     const { COMMAND_SHELL, shellArguments } = await import('../../main/os/shell');
     expect(COMMAND_SHELL).toBe('D:\\Win\\System32\\WindowsPowerShell\\v1.0\\powershell.exe');
     const commands = fc.oneof(fc.string({ unit: 'grapheme' }), fc.constant('Write-Output "测试" # %PATH% ^&'));
-    fc.assert(
+    await fc.assert(
       fc.property(commands, (command) => {
         const args = shellArguments(command);
         expect(args.join('')).toMatch(/^[\w+/=-]+$/);

@@ -44,7 +44,7 @@ test('ends when the input has been silent for too long', async () => {
 test('JSON lines come out as they went in, wherever their bytes are split', async () => {
   const messages = fc.array(fc.string({ unit: 'grapheme' }), { minLength: 1 });
   await fc.assert(
-    fc.asyncProperty(messages, fc.nat(), fc.boolean(), async (sent, cut, autoMergeQueuedMessages) => {
+    fc.property(messages, fc.nat(), fc.boolean(), async (sent, cut, autoMergeQueuedMessages) => {
       const bytes = Buffer.from(sent.map((message) => JSON.stringify({ message })).join('\n'));
       const chunks = [bytes.subarray(0, cut % bytes.length), bytes.subarray(cut % bytes.length)];
       expect(await read(streamOf(chunks), { autoMergeQueuedMessages })).toEqual(sent);

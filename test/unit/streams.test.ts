@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { lineSplitter } from '../../main/os/lines';
 import { pacedUtf8 } from '../../main/os/pace';
 
-test('lines are the same however their bytes arrive', () => {
+test('lines are the same however their bytes arrive', async () => {
   const text = fc.string({ unit: fc.constantFrom('a', '\n', '\r', 'é', '\u2028', '😀') });
   const property = fc.property(text, fc.array(fc.nat(6)), (all, sizes) => {
     const lines = [];
@@ -17,7 +17,7 @@ test('lines are the same however their bytes arrive', () => {
     const expected = all.split('\n');
     expect([held, lines]).toEqual([Buffer.byteLength(expected.pop()), expected]);
   });
-  fc.assert(property, { numRuns: 500 });
+  await fc.assert(property, { numRuns: 500 });
 });
 
 test.each(['é', '测', '😀', '\ud83d'])(

@@ -36,9 +36,9 @@ const noise = fc.constantFrom(
   mark(99, 0, 'f'.repeat(16)),
 );
 
-test('only marks with the nonce and a rising number count, however the output is cut', () => {
+test('only marks with the nonce and a rising number count, however the output is cut', async () => {
   const part = fc.oneof(noise, fc.record({ number: fc.integer({ min: 1, max: 9 }), code: fc.nat(255) }));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(part, { maxLength: 20 }), cuts, (parts, places) => {
       const stream = parts.map((each) => (typeof each === 'string' ? each : mark(each.number, each.code))).join('');
       const reader = new MarkReader(NONCE);
@@ -52,8 +52,8 @@ test('only marks with the nonce and a rising number count, however the output is
   );
 });
 
-test('a match is found through colours, however the output is cut', () => {
-  fc.assert(
+test('a match is found through colours, however the output is cut', async () => {
+  await fc.assert(
     fc.property(cuts, (places) => {
       const [reader, seeker] = [new MarkReader(NONCE), new Seeker(['absent', 'ready in'])];
       const pieces = cut('\x1b]0;ready in\x07not re\r\n\x1b[32mrea\x1b[0mdy \x1b[1min 5', places).flatMap((chunk) =>
@@ -83,7 +83,7 @@ test('skipping the middle of a flood leaves the same screen and scrollback', asy
     '\x1b[2J',
   );
   await fc.assert(
-    fc.asyncProperty(fc.array(fc.oneof(flood, setting), { maxLength: 6 }), async (chunks) => {
+    fc.property(fc.array(fc.oneof(flood, setting), { maxLength: 6 }), async (chunks) => {
       const [whole, skipping] = [0, 1].map(() => new Screen({ cols: 20, rows: 5 }, 10, () => {}));
       const backlog = new Backlog({ draw: (text) => skipping.write(text), linesKept: () => 20, setPaused() {} });
       for (const chunk of chunks) {
@@ -106,9 +106,9 @@ test('output that cannot be skipped holds the program up until it is drawn', asy
   expect(pauses.at(-1)).toBe(false);
 });
 
-test('input is typed in order, once, never while the owner has the keyboard, and never after it is dropped', () => {
+test('input is typed in order, once, never while the owner has the keyboard, and never after it is dropped', async () => {
   const step = fc.oneof(fc.constantFrom('submit', 'touch', 'held', 'agent', 'cancel'), fc.nat(4000));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(step, { maxLength: 40 }), (steps) => {
       vi.useFakeTimers();
       const keyboard = new Keyboard({ leaseMs: () => 3000, changed() {}, isBlocked: () => false, isBusy: () => true });

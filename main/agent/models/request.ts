@@ -75,7 +75,7 @@ async function attempt(model: Model, { system, messages, tools, onText }: Reques
   }
   turn.signal.throwIfAborted();
   const { finishReason: reason, rawFinishReason, providerMetadata, response, text, usage } = await result.finalStep;
-  if (reason === 'error' || (reason === 'other' && !rawFinishReason)) {
+  if (reason === 'error' || reason === 'interrupted' || (reason === 'other' && !rawFinishReason)) {
     throw new Error('the stream ended before the answer did');
   }
   const { signatures } = providerMetadata ?? {};
