@@ -27,7 +27,15 @@ function withoutUnseen(plain: string, linesKept: number): string {
   return headEnd > 1 && tailStart > headEnd ? plain.slice(0, headEnd) + plain.slice(tailStart + 2) : plain;
 }
 
-type Item = { text: string; isPlain: boolean } | (() => void);
+/** The same for text that goes on in more pieces. Most are dropped whole, since joining megabytes holds up the host. */
+function joinedWithoutUnseen(plain: string, more: string[], linesKept: number): string {
+  let from = plain.includes('\r\n') ? more.length : 0;
+  for (let lines = 0; from > 0 && lines <= linesKept;) lines += (more[--from] ?? '').split('\r\n').length - 1;
+  return withoutUnseen(plain + more.slice(from).join(''), linesKept);
+}
+
+/** Plain text gathers in `more`, until `shrink` joins it to `text`. */
+type Item = { text: string; more: string[]; isPlain: boolean } | (() => void);
 
 /** Output on its way to the screen. It keeps a flood from blocking the host, and from filling its memory. */
 export class Backlog {
@@ -47,8 +55,8 @@ export class Backlog {
     if (this.isEmpty && text.length < FLOOD_CHARS) return this.parts.draw(text);
     const isPlain = !LASTING.test(text);
     const last = this.items.at(-1);
-    if (typeof last === 'object' && last.isPlain && isPlain) last.text += text;
-    else this.items.push({ text, isPlain });
+    if (typeof last === 'object' && last.isPlain && isPlain) last.more.push(text);
+    else this.items.push({ text, more: [], isPlain });
     this.chars += text.length;
     if (this.chars > MAX_CHARS) this.shrink();
     this.setPaused(this.chars > MAX_CHARS);
@@ -103,8 +111,9 @@ export class Backlog {
   private shrink(): void {
     for (const item of this.items) {
       if (typeof item === 'function' || !item.isPlain) continue;
-      const kept = withoutUnseen(item.text, this.parts.linesKept());
-      this.chars -= item.text.length - kept.length;
+      const more = item.more.splice(0);
+      const kept = joinedWithoutUnseen(item.text, more, this.parts.linesKept());
+      this.chars -= more.reduce((sum, { length }) => sum + length, item.text.length) - kept.length;
       item.text = kept;
     }
   }

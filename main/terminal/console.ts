@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
+import { StringDecoder } from 'node:string_decoder';
 import type { Phase } from '../../shared/model/terminal';
 import type { Child, Launcher } from '../os/launcher';
 import type { Size } from '../os/spawner/protocol';
@@ -58,9 +59,10 @@ export class Console {
     const { launcher, owner, cwd, cols, rows, scrollback } = spec;
     const nonce = randomBytes(8).toString('hex');
     const marks = new MarkReader(nonce);
+    const decoder = new StringDecoder();
     const { file, args, env, files, marksPrompts, marksCommands = false } = shellLaunch(spec, nonce);
     const child = launcher.start({ owner, cwd, file, args, env, terminal: { cols, rows, files } }, (_, chunk) => {
-      for (const piece of marks.read(chunk.toString())) this.receive(piece);
+      for (const piece of marks.read(decoder.write(chunk))) this.receive(piece);
     });
     const screen = new Screen({ cols, rows }, scrollback, child.write);
     this.child = child;

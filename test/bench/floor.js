@@ -9,6 +9,7 @@ import net from 'node:net';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { DatabaseSync } from 'node:sqlite';
+import { rgPath } from '@vscode/ripgrep';
 import { WebSocketServer } from 'ws';
 
 const [port, linesAt] = process.argv.slice(-2);
@@ -61,6 +62,12 @@ const list = ({ path }) =>
   });
 const status = () => run('git status --porcelain=v1 -b');
 
+// ripgrep is not waited for once it has found enough.
+async function grep({ path, pattern }) {
+  const found = await run(`head -200 < <(exec '${rgPath}' --no-ignore --hidden -n ${pattern} ${path})`);
+  return found.trimEnd().split('\n');
+}
+
 const tools = {
   fs_read: read,
   fs_write: write,
@@ -72,6 +79,7 @@ const methods = {
   'fs.read': (params) => ({ content: read(params) }),
   'fs.write': write,
   'fs.list': (params) => ({ entries: list(params) }),
+  'search.grep': async (params) => ({ matches: await grep(params) }),
   'git.status': async () => ({ status: await status() }),
   'shell.exec': async ({ command }) => ({ stdout: await run(command) }),
   'tools/call': async ({ name, arguments: args }) => ({ content: [{ type: 'text', text: await tools[name](args) }] }),

@@ -28,6 +28,8 @@ const { values: flags } = parseArgs({
 const wants = (name) => new RegExp(flags.only, 'i').test(name);
 // The cases whose input grows with the project.
 const GROWING = /^(List|Whole|Find|Grep|`git|`echo)/;
+// Those of them that stay quick, and so have time for every round.
+const QUICK = /^(Grep for a common|`echo)/;
 const results = { rows: [], figures: [] };
 
 function add({ rows = [], figures = [] }) {
@@ -66,7 +68,7 @@ async function compare(stage, scale) {
   ];
   for (const { name, targets, entrants, expected, rounds } of cases) {
     if (!wants(name) || (scale > 1 && !GROWING.test(name))) continue;
-    const medians = await race(name, entrants, expected, { rounds: scale > 1 ? 3 : rounds });
+    const medians = await race(name, entrants, expected, { rounds: scale > 1 && !QUICK.test(name) ? 3 : rounds });
     add({ rows: [{ name: scale > 1 ? `${name}, ten times the files` : name, targets, medians, scale }] });
   }
   if (scale === 1 && wants('fairness')) add({ figures: await fairness(sides) });

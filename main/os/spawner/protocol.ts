@@ -98,23 +98,32 @@ export function writeFrame(stream: Writable, type: Frame, id: number, value: unk
   return hasRoom;
 }
 
+/** Output is passed on in whatever pieces it comes in, which spares copying it. Any other payload is given whole. */
 export function readFrames(stream: Readable, onFrame: (type: Frame, id: number, payload: Buffer) => void): void {
-  let chunks: Buffer[] = [];
-  let held = 0;
-  let needed = HEADER_BYTES;
+  let frame: { type: Frame; id: number } | undefined;
+  /** Bytes that the header or the payload still lacks. */
+  let missing = HEADER_BYTES;
+  const held: Buffer[] = [];
+  const whole = (last: Buffer): Buffer => (held.length > 0 ? Buffer.concat([...held.splice(0), last]) : last);
   stream.on('data', (chunk: Buffer) => {
-    chunks.push(chunk);
-    held += chunk.length;
-    if (held < needed) return;
-    let rest = chunks.length === 1 ? chunk : Buffer.concat(chunks, held);
-    for (;;) {
-      needed = HEADER_BYTES + (rest.length < HEADER_BYTES ? 0 : rest.readUInt32LE(5));
-      if (rest.length < needed) break;
-      onFrame(rest.readUInt8(0) as Frame, rest.readUInt32LE(1), rest.subarray(HEADER_BYTES, needed));
-      rest = rest.subarray(needed);
+    for (let at = 0; at < chunk.length || missing === 0;) {
+      const piece = chunk.subarray(at, at + missing);
+      at += piece.length;
+      missing -= piece.length;
+      if (missing > 0) {
+        if (frame?.type === Frame.stdout || frame?.type === Frame.stderr) onFrame(frame.type, frame.id, piece);
+        else held.push(piece);
+      } else if (frame) {
+        const { type, id } = frame;
+        frame = undefined;
+        missing = HEADER_BYTES;
+        onFrame(type, id, whole(piece));
+      } else {
+        const header = whole(piece);
+        frame = { type: header.readUInt8(0) as Frame, id: header.readUInt32LE(1) };
+        missing = header.readUInt32LE(5);
+      }
     }
-    chunks = rest.length > 0 ? [rest] : [];
-    held = rest.length;
   });
 }
 

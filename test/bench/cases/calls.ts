@@ -238,7 +238,7 @@ export function callCases(sides, folders) {
       targets: [target(1 / 3, ['oa']), OVER_MCP],
       expected: true,
       entrants: {
-        ...rpc(noFloors, 'search.grep', { path: 'src', pattern: COMMON }, ({ matches }) => matches.length === 200),
+        ...rpc(sides, 'search.grep', { path: 'src', pattern: COMMON }, ({ matches }) => matches.length === 200),
         ...mcp(noFloors, 'search_grep', { path: 'src', pattern: COMMON }, (text) => hits(text) === 200),
         dc: {
           run: () => commanderSearch(dc, { path: src, pattern: COMMON, searchType: 'content', maxResults: 200 }),

@@ -5,11 +5,14 @@ import { RARE } from '../fixture';
 import { p99 } from '../race';
 import { ROOT } from '../sides';
 
+// Some 3,000 pings. With far fewer, a single pause of the machine would be the p99.
+const LOAD_MS = 6000;
+
 /** In a thread of its own, or this client's work on the heavy call would be timed too. */
 async function pingsDuring({ url, token }, work) {
   const pinger = new Worker(`${ROOT}/test/bench/pinger.js`, { workerData: { url, token } });
   await once(pinger, 'message');
-  for (const end = performance.now() + 1500; performance.now() < end; await delay(1)) await work();
+  for (const end = performance.now() + LOAD_MS; performance.now() < end; await delay(1)) await work();
   pinger.postMessage('stop', []);
   const [samples] = await once(pinger, 'message');
   return p99(samples);

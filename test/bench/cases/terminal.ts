@@ -59,7 +59,7 @@ export async function terminalCases(sides, { theirs }) {
         ws: gangway(cat).ws,
         app: gangway(cat).app,
         tmux: entrant(cat, (text, wanted) => inTmux(sides.tmux, text, wanted, 25)),
-        floor: { run: barePty, read: ({ exitCode }) => exitCode === 0 },
+        everyFloor: { run: barePty, read: ({ exitCode }) => exitCode === 0 },
       },
     },
   ];
