@@ -86,10 +86,10 @@ const methods = {
 };
 
 /** The text is decoded, as it must be to be searched for secrets. */
-function readFrame({ id, params }) {
-  const content = read(params);
+async function asFrame({ id, params }) {
+  const [field, content] = params.command ? ['stdout', await run(params.command)] : ['content', read(params)];
   const length = Buffer.byteLength(content);
-  const head = `${JSON.stringify({ id, result: {}, attached: { content: length } })}\n`;
+  const head = `${JSON.stringify({ id, result: {}, attached: { [field]: length } })}\n`;
   const frame = Buffer.allocUnsafe(head.length + length);
   frame.write(content, frame.write(head));
   return frame;
@@ -97,7 +97,7 @@ function readFrame({ id, params }) {
 
 async function answer(message) {
   const { id, method, params } = JSON.parse(message);
-  if (method === 'frame') return readFrame({ id, params });
+  if (method === 'frame') return asFrame({ id, params });
   if (method !== 'ping' && unsaved.push([method]) === 256) save();
   return JSON.stringify({ jsonrpc: '2.0', id, result: (await methods[method]?.(params)) ?? {} });
 }

@@ -63,12 +63,13 @@ function line(row) {
   ];
 }
 
-function figureLine({ name, value, unit, under }) {
+function figureLine({ name, value, unit, under, floor }) {
   const shown = `${round(value)} ${unit}`.trim();
   return [
     name,
     under !== undefined && value >= under ? `**${shown}**` : shown,
-    ...Array(7).fill(''),
+    ...Array(6).fill(''),
+    floor ? `floor ${round(floor)}` : '',
     under === undefined ? '' : `under ${under}`,
   ];
 }

@@ -271,6 +271,7 @@ export function callCases(sides, folders) {
       expected: true,
       entrants: {
         ws: { ...flood.entrants.ws, run: () => sides.binary.call('shell.exec', { command: 'cat data/3m.txt' }) },
+        wsFloor: { ...flood.entrants.ws, run: () => sides.wsFloor.call('frame', { command: 'cat data/3m.txt' }) },
         oa: flood.entrants.oa,
       },
     },

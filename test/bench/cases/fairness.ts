@@ -19,14 +19,15 @@ async function pingsDuring({ url, token }, work) {
 }
 
 /** What one agent's heavy work costs another. */
-export async function fairness({ ws }) {
+export async function fairness({ ws, echo }) {
   const { id } = await ws.call('terminal.open');
   let count = 0;
   const content = 'sixteen bytes..\n'.repeat(1024 * 1024 - 1);
+  const write = ({ call }) => call('fs.write', { path: 'data/16m.txt', content: ++count + content });
   const loads = {
     'a grep': () => ws.call('search.grep', { path: 'src', pattern: RARE }),
     'a terminal flood': () => ws.call('terminal.send', { id, text: 'cat data/50m.txt' }),
-    'a 16 MiB write': () => ws.call('fs.write', { path: 'data/16m.txt', content: ++count + content }),
+    'a 16 MiB write': () => write(ws),
   };
   const figures = [];
   for (const [name, work] of Object.entries(loads))
@@ -36,5 +37,6 @@ export async function fairness({ ws }) {
       unit: 'ms',
       under: 20,
     });
+  figures.at(-1).floor = await pingsDuring(echo, () => write(echo));
   return figures;
 }
