@@ -1,13 +1,18 @@
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 // By name it would not even link on an old Node, which is to be told that it is too old.
 import module from 'node:module';
 import { join } from 'node:path';
 
+/** Windows has no such modes, and closes a user's own folders by itself. */
+function isPrivate(folder: string): boolean {
+  const stats = statSync(folder, { throwIfNoEntry: false });
+  return !!stats && (!process.getuid || (stats.uid === process.getuid() && (stats.mode & 0o077) === 0));
+}
+
 /**
  * What this process loads from now on is compiled only once. Whoever can write the cache can run code as the host, so it
- * lies in the data folder and not in Node's default, the temporary one.
+ * lies in the data folder, once a host has closed that, and not in Node's default, the temporary one.
  */
 export function cacheCompiledCode(dataFolder: string): void {
-  // Only a host may make that folder, since it also closes it to other accounts.
-  if (existsSync(dataFolder)) module.enableCompileCache(join(dataFolder, 'compiled'));
+  if (isPrivate(dataFolder)) module.enableCompileCache(join(dataFolder, 'compiled'));
 }

@@ -13,7 +13,7 @@ export interface DataFolder {
  * releases it however the process ends, which cannot be said of a file holding a pid.
  */
 export function claimDataFolder(folder: string): DataFolder {
-  mkdirSync(folder, { recursive: true });
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
   chmodSync(folder, 0o700);
   const path = realpathSync.native(folder);
   const lock = new DatabaseSync(join(path, 'host.lock'));

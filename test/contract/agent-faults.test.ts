@@ -66,6 +66,32 @@ describe('faults', () => {
     expect((await turn('Go')).error).toContain('The region is closed');
   });
 
+  test.each(['google/gemini-2.5-pro', 'openrouter/x'])(
+    'a refusal inside a stream of %s is not tried again',
+    async (name) => {
+      const error = { code: 400, message: 'The region is closed', status: 'INVALID_ARGUMENT' };
+      const headers = { 'content-type': 'text/event-stream' };
+      const streamed = { status: 200, headers, body: `data: ${JSON.stringify({ error })}\n\n` };
+      const { turn, model } = await startConversation([streamed, { text: 'Again.' }], { model: name });
+      expect(await turn('Go')).toMatchObject({
+        outcome: 'error',
+        error: expect.stringContaining('400: The region is closed'),
+      });
+      expect(model.requests).toHaveLength(1);
+    },
+  );
+
+  test("an empty reply of Claude's is not sent on to another provider", async () => {
+    const { turn, model, owner, id } = await startConversation([{ text: '' }], {
+      model: 'anthropic/claude-sonnet-4-5',
+    });
+    await turn('One');
+    await owner.call('conversations.update', { id, model: 'local/x', baseUrl: model.baseUrl() });
+    model.steps.splice(0, Infinity, { text: 'Here.' });
+    expect(await turn('Two')).toMatchObject({ text: 'Here.' });
+    expect(model.requests.at(-1).body.messages.map(({ role }) => role)).not.toContain('assistant');
+  });
+
   test('a missing key is named, and the request is kept for when there is one', async () => {
     const { turn, owner, model } = await startConversation([{ text: 'Here.' }], { model: 'groq/x' });
     await owner.call('keys.remove', { provider: 'groq' });

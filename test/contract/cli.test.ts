@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { hostOptionsFrom, parseStartFlags } from '../../main/cli/flags';
@@ -167,11 +167,15 @@ describe('the example agents', () => {
   });
 });
 
-test('compiled code is kept in the data folder, which only a host makes', async () => {
+test('compiled code is kept in the data folder, and only while that is closed to others', async () => {
   const temporary = tempFolder();
   const user = commandLine({ env: { TMPDIR: temporary, NODE_COMPILE_CACHE: undefined } });
   await user.run('--version');
   expect(existsSync(user.dataFolder)).toBe(false);
+  mkdirSync(user.dataFolder);
+  chmodSync(user.dataFolder, 0o775);
+  await user.run('info');
+  expect(readdirSync(user.dataFolder)).toEqual([]);
   for (let run = 0; run < 2; run++) expect(await user.run('log')).toMatchObject({ code: 0 });
   expect(readdirSync(join(user.dataFolder, 'compiled'), { recursive: true }).length).toBeGreaterThan(1);
   expect(readdirSync(temporary)).toEqual([]);

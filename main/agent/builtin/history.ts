@@ -12,8 +12,8 @@ const UNFINISHED =
   'The turn was interrupted, and this call may or may not have taken effect. Check before repeating it.';
 
 export function estimate(messages: readonly ModelMessage[]): number {
-  const text = JSON.stringify(messages, (_, value: { type?: string } | null) =>
-    value?.type === 'file' ? ' '.repeat(PICTURE_CHARS) : value,
+  const text = JSON.stringify(messages, (_, value: { mediaType?: unknown; data?: unknown } | null) =>
+    value?.data && String(value.mediaType).startsWith('image/') ? ' '.repeat(PICTURE_CHARS) : value,
   );
   return text.length / CHARS_PER_TOKEN;
 }

@@ -1,4 +1,4 @@
-import { APICallError } from 'ai';
+import { APICallError, StreamProviderError } from 'ai';
 import { PROVIDERS } from '../../../shared/model/provider';
 import { oneLine } from '../../../shared/model/text';
 import type { Model } from './model';
@@ -10,6 +10,8 @@ export interface Fault {
   /** How long the provider asked to be left alone. */
   waitMs?: number;
 }
+
+type Answer = Pick<APICallError, 'statusCode' | 'responseBody' | 'responseHeaders' | 'isRetryable' | 'data'>;
 
 const TOO_LONG =
   /prompt is too long|context.(length|window|size|limit)|exceeds the maximum number of tokens|reduce the length of the messages|request_too_large/i;
@@ -35,6 +37,14 @@ function refusedConnection(error: unknown): boolean {
   );
 }
 
+/** What the provider answered, unless its reply just broke off. A lasting refusal may also come inside a stream. */
+function answerIn(error: unknown): Answer | undefined {
+  if (APICallError.isInstance(error)) return error.statusCode === 200 ? undefined : error;
+  if (!StreamProviderError.isInstance(error) || !error.statusCode || error.isRetryable) return undefined;
+  const { statusCode, data } = error;
+  return { statusCode, data, responseBody: JSON.stringify(data), isRetryable: false };
+}
+
 /** What went wrong with a request, in words for the owner. */
 export function faultOf(error: unknown, { provider, name, baseUrl }: Model): Fault {
   const { title } = PROVIDERS[provider];
@@ -43,13 +53,14 @@ export function faultOf(error: unknown, { provider, name, baseUrl }: Model): Fau
     const advice = 'Start the server, or correct its address with --base-url or under Settings.';
     return { reason: 'provider_error', message: `Nothing answers at ${baseUrl}. ${advice}` };
   }
-  if (!APICallError.isInstance(error) || error.statusCode === 200) {
+  const answer = answerIn(error);
+  if (!answer) {
     return { reason: TOO_LONG.test(words) ? 'too_long' : 'passing', message: `${title}'s reply broke off: ${words}` };
   }
-  const { statusCode, responseBody = '', responseHeaders, isRetryable } = error;
+  const { statusCode, responseBody = '', responseHeaders, isRetryable, data } = answer;
   // Of an error that is not in the shape it expects, as local servers' often are, the SDK keeps only the status.
   // OpenRouter has the same words for every error of the provider behind it, whose own are further in.
-  const isVague = error.data === undefined || words === 'Provider returned error';
+  const isVague = data === undefined || words === 'Provider returned error';
   const said = isVague && responseBody.trim() ? oneLine(responseBody.trim(), 500) : words;
   let message = statusCode ? `${title} answered ${statusCode}: ${said}` : `${title} cannot be reached: ${words}`;
   if (statusCode === 401 || statusCode === 404) message = message.replace(/(?<![.!?])$/, '.');

@@ -34,6 +34,8 @@ function mended(message: ModelMessage, { protocol }: Model): ModelMessage {
     return { ...message, content: message.content.map((part) => (part.type === 'tool-result' ? named(part) : part)) };
   if (message.role !== 'assistant' || typeof message.content === 'string') return message;
   const content = message.content
+    // The SDK's note of a reply's id. With it an empty reply would count as one, and be sent to the next provider.
+    .filter((part) => part.type !== 'custom' || part.kind !== 'anthropic.message_start')
     .filter((part) => protocol !== 'anthropic' || part.type !== 'text' || part.text.trim())
     .map((part) => {
       if (part.type !== 'tool-call') return part;
