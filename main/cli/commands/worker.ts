@@ -32,6 +32,8 @@ function printSettings(config: WorkerConfig): void {
 }
 
 async function printBanner(owner: OwnerClient, config: WorkerConfig): Promise<void> {
+  // What is printed next may warn that there is no sandbox, which this waits to hear.
+  await owner.call('host.status');
   const { office } = await owner.call('host.state');
   const { runner, model, officeUrl, workspace, notes } = summaryOf(config);
   const rows = table([
