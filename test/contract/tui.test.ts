@@ -40,7 +40,9 @@ test('first run takes the choices, serves an agent, and is not asked again', asy
   expect(await agent.closed).toBe(1001);
 
   const again = await cli.inTerminal(['tui']);
-  await again.see(/Pairing code +\d{8}/);
+  await again.see(/Pairing code +\d{8}[^]*Sandbox +O/);
+  // Where there really is none, the reason comes first.
+  expect(again.raw()).not.toContain('Off. Commands run');
 });
 
 test('the tabs show the host, and the keys control it', async () => {
