@@ -84,7 +84,7 @@ async function main() {
   if (!HAS_APP) console.log('The tray app is left out: Electron cannot run here.');
   console.log(`Seed ${flags.seed}\n${table({})}`);
   try {
-    if (wants('start')) add(await footprint(stage, HAS_APP));
+    if (wants('start')) add(await footprint(stage));
     if (wants('model')) {
       const { name, medians } = await firstRequest();
       add({

@@ -73,9 +73,8 @@ test('a damaged or newer database is named, and never crashes the host or costs 
   const sound = readFileSync(path);
   const outcomes = { refused: 0, served: 0 };
 
-  for (const page of (await fc.sample(fc.noBias(fc.nat(sound.length / 4096 - 1)), { numRuns: scale(3, 40) })).concat(
-    0,
-  )) {
+  const pages = await fc.sample(fc.noBias(fc.nat(sound.length / 4096 - 1)), { numRuns: scale(3, 40) });
+  for (const page of pages.concat(0)) {
     for (const suffix of ['-wal', '-shm']) rmSync(path + suffix, { force: true });
     const damaged = Buffer.from(sound).fill('damage', page * 4096, (page + 1) * 4096);
     writeFileSync(path, damaged);

@@ -48,15 +48,10 @@ class Fork {
   readonly pipes = [takePipe(), takePipe()];
   readonly outputs = this.pipes.map(readEnd);
   /** Known once it has read its command. Undefined if it ended first. */
-  readonly pid: Promise<number | undefined>;
-  readonly exited: Promise<Ending>;
-  began!: (pid?: number) => void;
-  private settle!: (ending: Ending) => void;
+  readonly pid = Promise.withResolvers<number | undefined>();
+  readonly exited = Promise.withResolvers<Ending>();
 
-  constructor(readonly mark: string) {
-    this.pid = new Promise((resolve) => (this.began = resolve));
-    this.exited = new Promise((resolve) => (this.settle = resolve));
-  }
+  constructor(readonly mark: string) {}
 
   get order(): string {
     return [...this.pipes.map(({ write }) => write), this.mark.split(':').at(-1)].join(' ');
@@ -64,8 +59,8 @@ class Fork {
 
   end(ending: Ending): void {
     for (const { write } of this.pipes) closeSync(write);
-    this.began();
-    this.settle(ending);
+    this.pid.resolve(undefined);
+    this.exited.resolve(ending);
   }
 }
 
@@ -106,7 +101,8 @@ class ForkingShell {
 
   run(text: string, spec: LaunchSpec): Started {
     const fork = this.fork ?? this.orderFork();
-    const { pid, exited, outputs, mark } = fork;
+    const { outputs, mark } = fork;
+    const [pid, exited] = [fork.pid.promise, fork.exited.promise];
     const daemons = new Daemons(mark);
     this.isAtWork = true;
     this.process.input?.write(`${spec.cwd}\0${text}\0`);
@@ -130,7 +126,7 @@ class ForkingShell {
 
   /** For each command bash gives a process id, then an exit code. */
   private hear(line: string): void {
-    if (/^\d+$/.test(line)) this.fork?.began((this.leader = Number(line)));
+    if (/^\d+$/.test(line)) this.fork?.pid.resolve((this.leader = Number(line)));
     else if (/^=\d+$/.test(line)) this.finish(endingOf(Number(line.slice(1)), this.notice), this.leader !== undefined);
     else this.notice = line;
   }

@@ -4,7 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { build } from 'rolldown';
 import { findTree } from '../../../main/os/process-tree';
 import { median } from '../race';
-import { ROOT } from '../sides';
+import { HAS_APP, ROOT } from '../sides';
 import { target } from './calls';
 
 const IDLE_MS = 5000;
@@ -24,7 +24,7 @@ const ticks = (side) =>
   );
 
 /** Starting and idling, in an empty folder. */
-export async function footprint(stage, hasApp) {
+export async function footprint(stage) {
   const cwd = mkdtempSync(join(stage.folder, 'empty-'));
   const env = stage.environment();
   const file = join(stage.folder, 'floor-start.mjs');
@@ -57,7 +57,7 @@ export async function footprint(stage, hasApp) {
       under: 80,
     },
   ];
-  if (hasApp) {
+  if (HAS_APP) {
     const app = await stage.app(cwd);
     await delay(IDLE_MS);
     const before = ticks(app);
