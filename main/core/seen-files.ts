@@ -1,5 +1,4 @@
 import type { Stats } from 'node:fs';
-import { crc32 } from 'node:zlib';
 import type { Caller } from './caller';
 
 interface Version {
@@ -22,9 +21,9 @@ export class SeenFiles {
     return seen;
   }
 
-  note(path: string, { size, mtimeMs }: Stats, whole?: Buffer): void {
+  note(path: string, { size, mtimeMs }: Stats, checksum?: number): void {
     this.versions.delete(path);
-    this.versions.set(path, { size, mtimeMs, checksum: whole && crc32(whole) });
+    this.versions.set(path, { size, mtimeMs, checksum });
     if (this.versions.size > MAX_FILES) this.versions.delete(this.versions.keys().next().value ?? '');
   }
 
@@ -37,10 +36,12 @@ export class SeenFiles {
     if (!this.isStale(path, old)) this.forget(path);
   }
 
-  isStale(path: string, stats: Pick<Stats, 'size' | 'mtimeMs'>, whole?: Buffer): boolean {
+  isStale(path: string, stats: Pick<Stats, 'size' | 'mtimeMs'>, checksum?: number): boolean {
     const seen = this.versions.get(path);
     if (!seen) return false;
     if (seen.size !== stats.size) return true;
-    return whole && seen.checksum !== undefined ? crc32(whole) !== seen.checksum : seen.mtimeMs !== stats.mtimeMs;
+    return checksum !== undefined && seen.checksum !== undefined
+      ? checksum !== seen.checksum
+      : seen.mtimeMs !== stats.mtimeMs;
   }
 }

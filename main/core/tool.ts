@@ -1,8 +1,7 @@
 import type { z } from 'zod';
 import type { Effect } from '../../shared/model/effect';
+import type { Soon } from '../../shared/soon';
 import type { Caller } from './caller';
-
-type Soon<Value> = Value | Promise<Value>;
 
 /** A call while it runs. */
 export interface Call {

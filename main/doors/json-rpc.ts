@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ErrorCode, failure, RpcError } from '../../shared/rpc/errors';
+import type { Soon } from '../../shared/soon';
 import { toRpcError } from '../os/errno';
 import type { Message } from './message';
 
@@ -24,22 +25,26 @@ function isId(id: unknown): id is Id {
   return typeof id === 'string' || typeof id === 'number' || id === null;
 }
 
-async function answerOne<Frame>(
+function answerOne<Frame>(
   request: unknown,
   dispatch: Dispatch,
   encode?: Encode<Frame>,
-): Promise<string | Frame | undefined> {
+): Soon<string | Frame | undefined> {
   if (typeof request !== 'object' || request === null) return invalidRequest(null, 'a request is a JSON object');
   const { jsonrpc, id, method, params } = request as Record<string, unknown>;
   if (id !== undefined && !isId(id)) return invalidRequest(null, '"id" must be a string or a number');
   if (jsonrpc !== '2.0') return invalidRequest(id ?? null, '"jsonrpc" must be "2.0"');
   if (typeof method !== 'string') return invalidRequest(id ?? null, '"method" must be a string');
+  const succeed = (result: unknown): string | Frame | undefined =>
+    id === undefined ? undefined : (encode?.(id, result) ?? JSON.stringify({ jsonrpc: '2.0', id, result }));
+  const fail = (error: unknown): string | undefined =>
+    id === undefined ? undefined : errorReply(id, toRpcError(error));
   try {
     // Some clients send an empty list for "no parameters".
-    const result = await dispatch(method, Array.isArray(params) && params.length === 0 ? undefined : params);
-    return id === undefined ? undefined : (encode?.(id, result) ?? JSON.stringify({ jsonrpc: '2.0', id, result }));
+    const result = dispatch(method, Array.isArray(params) && params.length === 0 ? undefined : params);
+    return result instanceof Promise ? result.then(succeed).catch(fail) : succeed(result);
   } catch (error) {
-    return id === undefined ? undefined : errorReply(id, toRpcError(error));
+    return fail(error);
   }
 }
 
@@ -62,15 +67,15 @@ async function answerBatch(requests: unknown[], dispatch: Dispatch): Promise<str
   return replies.length > 0 ? `[${replies.join(',')}]` : undefined;
 }
 
-/** Answers one JSON-RPC 2.0 message. Gives undefined where the standard wants no reply, and never rejects. */
+/** Answers one JSON-RPC 2.0 message. Gives undefined where the standard wants no reply, and never fails. */
 export function answer<Frame = never>(
   message: Message,
   dispatch: Dispatch,
   encode?: Encode<Frame>,
-): Promise<string | Frame | undefined> {
+): Soon<string | Frame | undefined> {
   if ('why' in message) {
     const reason = message.code === ErrorCode.parse ? 'parse_error' : 'invalid_request';
-    return Promise.resolve(errorReply(null, new RpcError(message.code, reason, message.why)));
+    return errorReply(null, new RpcError(message.code, reason, message.why));
   }
   const { value } = message;
   return Array.isArray(value) ? answerBatch(value, dispatch) : answerOne(value, dispatch, encode);

@@ -1,4 +1,5 @@
 import type { Duplex } from 'node:stream';
+import type { Soon } from '../../shared/soon';
 import type { Message } from './message';
 import { readMessage } from './read-message';
 
@@ -10,6 +11,8 @@ const MAX_STARTING = 8;
 const STARTING_MS = 20;
 // How long one connection's backlog may hold the event loop before others get a turn.
 const SLICE_MS = 2;
+
+type Reply = string | Buffer | undefined;
 
 /** What frames the messages on a stream. */
 interface Channel {
@@ -30,7 +33,7 @@ export class MessagePump {
   constructor(
     private readonly channel: Channel,
     private readonly stream: Duplex,
-    private readonly handle: (message: Message) => Promise<string | Buffer | undefined>,
+    private readonly handle: (message: Message) => Soon<Reply>,
   ) {
     stream.on('drain', () => this.wake());
   }
@@ -43,8 +46,6 @@ export class MessagePump {
   private wake(): void {
     if (this.pumping) return;
     this.pumping = true;
-    // The replies of one slice leave in one write.
-    this.stream.cork();
     this.step(performance.now());
   }
 
@@ -58,30 +59,42 @@ export class MessagePump {
     this.setPaused(true);
     this.stream.uncork();
     void message.then((read) => {
-      if (this.stream.destroyed) return;
-      this.stream.cork();
-      this.start(read, performance.now());
+      if (!this.stream.destroyed) this.start(read, performance.now());
     });
   }
 
   private start(message: Message, sliceStart: number): void {
-    this.inFlight++;
-    const call = {};
-    this.starting.add(call);
-    void this.handle(message).then((reply) => {
-      this.inFlight--;
-      this.starting.delete(call);
-      if (reply !== undefined) this.channel.send(reply);
-      if (this.queue.length > 0) this.wake();
-    });
-    // A tick queued from a microtask runs after all of them, by when a call that waits for nothing has replied.
-    void Promise.resolve().then(() =>
+    const reply = this.handle(message);
+    if (reply instanceof Promise) this.follow(reply);
+    else this.send(reply);
+    // By then the other messages of this read are in the queue.
+    void Promise.resolve().then(() => {
+      if (this.queue.length === 0) return this.rest();
+      // The replies of one slice leave in one write.
+      if (this.stream.writableCorked === 0) this.stream.cork();
+      // A tick queued from a microtask runs after all of them, by when a call that waits for nothing has replied.
       process.nextTick(() => {
-        if (this.queue.length === 0 || performance.now() - sliceStart < SLICE_MS) return this.step(sliceStart);
+        if (performance.now() - sliceStart < SLICE_MS) return this.step(sliceStart);
         this.rest();
         setImmediate(() => this.wake());
-      }),
-    );
+      });
+    });
+  }
+
+  private follow(call: Promise<Reply>): void {
+    this.inFlight++;
+    const mark = {};
+    this.starting.add(mark);
+    void call.then((reply) => {
+      this.inFlight--;
+      this.starting.delete(mark);
+      this.send(reply);
+      if (this.queue.length > 0) this.wake();
+    });
+  }
+
+  private send(reply: Reply): void {
+    if (reply !== undefined) this.channel.send(reply);
   }
 
   private mustLetCallsStart(): boolean {

@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import { promisify } from 'node:util';
+import type { Soon } from '../../shared/soon';
 import { mayBeSlow } from './mounts';
 import { fromDisk, mayBeRaw, onDisk } from './raw-names';
-
-type Soon<Value> = Value | Promise<Value>;
 
 /** The file calls that tools make. Await each one: it may have been answered already. */
 export interface Disk {

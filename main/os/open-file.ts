@@ -32,8 +32,9 @@ export class OpenFile {
   ) {}
 
   /** Shorter than asked for only at the end of the file. */
-  async read(start = 0, end = this.stats.size): Promise<Buffer> {
-    const bytes = Buffer.allocUnsafe(Math.max(0, Math.min(end, this.stats.size) - start));
+  async read(start = 0, end = this.stats.size, into?: Buffer): Promise<Buffer> {
+    const length = Math.max(0, Math.min(end, this.stats.size) - start);
+    const bytes = into?.subarray(0, length) ?? Buffer.allocUnsafe(length);
     let filled = 0;
     while (filled < bytes.length) {
       const count = await this.disk.read(this.fd, filled === 0 ? bytes : bytes.subarray(filled), start + filled);

@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { crc32 } from 'node:zlib';
 
 // How long one job may hold the event loop before other callers get a turn.
 const SLICE_MS = 4;
@@ -39,6 +40,15 @@ export async function pacedUtf8(text: string): Promise<Buffer> {
     to += written;
   }
   return bytes;
+}
+
+export async function pacedChecksum(bytes: Buffer): Promise<number> {
+  let checksum = 0;
+  for (let from = 0; from < bytes.length; from += STEP_BYTES) {
+    if (from > 0) await nextPoll();
+    checksum = crc32(bytes.subarray(from, from + STEP_BYTES), checksum);
+  }
+  return checksum;
 }
 
 /** Node reads a busy stream up to 32 times before it looks at any other. This gives others a turn after each slice. */

@@ -65,14 +65,16 @@ export class Chunks {
   /** Gives the content's name. It lasts once `save` has run. */
   async keep(path: string, file: OpenFile, pace: Pace): Promise<string> {
     let content = '';
+    // A new buffer for each chunk would set off garbage collections that hold up the host.
+    const reused = file.stats.size > CHUNK_BYTES ? Buffer.allocUnsafe(CHUNK_BYTES) : undefined;
     for (let start = 0; start < file.stats.size; start += CHUNK_BYTES) {
       if (pace.due) await pace.rest();
-      const bytes = await file.read(start, start + CHUNK_BYTES);
+      const bytes = await file.read(start, start + CHUNK_BYTES, reused);
       if (bytes.length === 0) break;
       const isSmall = bytes.length <= SMALL_BYTES;
       const hash = hashOf(bytes, isSmall ? shelfOf(path) : '');
       content += hash;
-      if (isSmall) this.small.set(hash, bytes);
+      if (isSmall) this.small.set(hash, reused ? Buffer.from(bytes) : bytes);
       else if (!this.written.has(hash) && this.store.knownChunks([hash]).length === 0) {
         this.written.set(hash, { hash, size: bytes.length, file: this.writeFile(bytes), start: 0 });
         this.total += bytes.length;
