@@ -3,12 +3,14 @@
 // A command gives only its standard output, and a listing or output for MCP is sent whole.
 // It answers WebSocket and HTTP on a port, and lines on a socket.
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import { createServer } from 'node:http';
 import net from 'node:net';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { DatabaseSync } from 'node:sqlite';
+import { Worker } from 'node:worker_threads';
 import { rgPath } from '@vscode/ripgrep';
 import { WebSocketServer } from 'ws';
 
@@ -95,7 +97,30 @@ async function asFrame({ id, params }) {
   return frame;
 }
 
+const MIB = 1024 * 1024;
+const PARSE = `const { parentPort, workerData } = require('node:worker_threads');
+  parentPort.postMessage(JSON.parse(Buffer.from(workerData.buffer).toString()));`;
+
+/** The event loop only takes in the text. Parsing, copying and writing are done on other threads. */
+async function writeLarge(message) {
+  const thread = new Worker(PARSE, { eval: true, workerData: message, transferList: [message.buffer] });
+  const [
+    {
+      id,
+      params: { path, content },
+    },
+  ] = await once(thread, 'message');
+  if (fs.existsSync(path)) await fs.promises.copyFile(path, `${linesAt}.kept`);
+  const pieces = Array.from({ length: Math.ceil(content.length / MIB) }, (_, at) =>
+    content.slice(at * MIB, (at + 1) * MIB),
+  );
+  await fs.promises.writeFile(`${path}.new`, pieces);
+  await fs.promises.rename(`${path}.new`, path);
+  return JSON.stringify({ id, result: {} });
+}
+
 async function answer(message) {
+  if (message.length > 4 * MIB) return writeLarge(message);
   const { id, method, params } = JSON.parse(message);
   if (method === 'frame') return asFrame({ id, params });
   if (method !== 'ping' && unsaved.push([method]) === 256) save();
