@@ -1,4 +1,4 @@
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { SYSTEM_PATH } from '../../main/os/system-program';
@@ -6,10 +6,15 @@ import { pair } from '../support/agent';
 import { commandLine, ROOT } from '../support/cli';
 import { tempFolder } from '../support/host';
 
-test('with none of its native parts, as on Termux, the rest works and each error names the cure', async () => {
+/** An installation that has no node_modules yet. */
+function install() {
   const copy = tempFolder();
   for (const path of ['dist', 'package.json']) cpSync(join(ROOT, path), join(copy, path), { recursive: true });
-  const user = commandLine({ command: [process.execPath, join(copy, 'dist/main/cli.js')] });
+  return { copy, user: commandLine({ command: [process.execPath, join(copy, 'dist/main/cli.js')] }) };
+}
+
+test('with none of its native parts, as on Termux, the rest works and each error names the cure', async () => {
+  const { user } = install();
   const { url, code } = await user.start(['--allow-shell']);
   const agent = await pair(url, { code });
   await agent.call('fs.write', { path: 'a.txt', content: 'text' });
@@ -20,4 +25,15 @@ test('with none of its native parts, as on Termux, the rest works and each error
     expect((await search).matches).toMatchObject([{ path: 'b.txt' }]);
   else await expect(search).rejects.toThrow('needs ripgrep');
   expect(JSON.parse((await user.run('log', '--json')).stdout)).toHaveLength(4);
+});
+
+test('with its native parts behind links, as pnpm installs them, a terminal opens in the sandbox', async () => {
+  const { copy, user } = install();
+  mkdirSync(join(copy, 'node_modules'));
+  symlinkSync(join(ROOT, 'node_modules/node-pty'), join(copy, 'node_modules/node-pty'));
+  const { url, code } = await user.start();
+  const agent = await pair(url, { code });
+  const { id, sandboxed } = await agent.call('terminal.open', {});
+  expect(sandboxed).toBe(true);
+  expect((await agent.call('terminal.send', { id, text: 'echo "[$NODE_PATH]" $((6 * 7))' })).screen).toContain('[] 42');
 });

@@ -12,7 +12,7 @@ import { trySignal } from '../process-tree';
 import { SYSTEM_PATH } from '../system-program';
 import { type Backend, type Cell, type Cover, type Layout, whenReady } from './cell';
 import { withNoOtherDescriptors } from './descriptors';
-import { HELPER_ENV, HELPER_FLAGS, helperCommand, type PortRequest } from './helper';
+import { HELPER_FLAGS, helperCommand, helperEnvironment, type PortRequest } from './helper';
 import {
   CACHE_FOLDERS,
   cacheFor,
@@ -132,7 +132,7 @@ async function start(layout: Layout): Promise<Cell> {
     HELPER_FLAGS.ownNetwork,
   ];
   // The helper's own pipes and files go in memory, where a full disk does not reach.
-  const env = { ...HELPER_ENV, PATH: SYSTEM_PATH, TMPDIR: '/var/tmp' };
+  const env = { ...helperEnvironment(), PATH: SYSTEM_PATH, TMPDIR: '/var/tmp' };
   const child = withNoOtherDescriptors(['pipe', 'pipe', 'pipe', 'ipc', 'pipe', 'pipe'], (stdio) =>
     spawn('bwrap', args, { env, cwd: '/', stdio, detached: true }),
   );

@@ -11,9 +11,6 @@ export interface PortRequest {
   port: number;
 }
 
-/** None of the host's own variables, which any command could read back from the helper's process. */
-export const HELPER_ENV = { ELECTRON_RUN_AS_NODE: '1', PATH: '/usr/bin:/bin:/run/current-system/sw/bin' };
-
 export function helperCommand(id: string): string[] {
   return [process.execPath, builtFile('main', 'sandbox.js'), id];
 }
@@ -25,6 +22,16 @@ function ptyFolder(): string[] {
     // It is optional. Only terminals need it.
     return [];
   }
+}
+
+/** None of the host's own variables, which any command could read back from the helper's process. */
+export function helperEnvironment(): Record<string, string> {
+  return {
+    ELECTRON_RUN_AS_NODE: '1',
+    PATH: '/usr/bin:/bin:/run/current-system/sw/bin',
+    // The sandbox has node-pty at its real path, but not the links that lead there, as pnpm makes them.
+    NODE_PATH: ptyFolder().map(dirname).join(),
+  };
 }
 
 /** What the helper must be able to read in order to run. */

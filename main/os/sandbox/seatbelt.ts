@@ -8,7 +8,7 @@ import { promisify } from 'node:util';
 import { messageOf } from '../../../shared/rpc/errors';
 import type { Spawner } from '../launcher';
 import { type Backend, type Cell, type Layout, whenReady } from './cell';
-import { HELPER_ENV, helperCommand } from './helper';
+import { helperCommand, helperEnvironment } from './helper';
 import { seatbeltProfile, tempFolderOf } from './seatbelt-profile';
 
 const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
@@ -29,7 +29,7 @@ async function start(layout: Layout): Promise<Cell> {
   const id = randomUUID();
   const definitions = Object.entries(parameters).map(([name, value]) => `-D${name}=${value}`);
   const child = spawn(SANDBOX_EXEC, ['-p', text, ...definitions, '--', ...helperCommand(id)], {
-    env: { ...HELPER_ENV, TMPDIR: temp },
+    env: { ...helperEnvironment(), TMPDIR: temp },
     cwd: '/',
     stdio: ['pipe', 'pipe', 'pipe', 'ipc'],
     detached: true,

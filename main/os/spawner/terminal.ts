@@ -1,4 +1,5 @@
 import { closeSync, constants, mkdtempSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
@@ -24,9 +25,10 @@ function writeFiles(files: Record<string, string>): string {
   return folder;
 }
 
-async function loadPty(): Promise<typeof import('node-pty')> {
+/** Required, since `import` takes no notice of the NODE_PATH that a sandbox sets. */
+function loadPty(): typeof import('node-pty') {
   try {
-    return await import('node-pty');
+    return createRequire(import.meta.url)('node-pty') as typeof import('node-pty');
   } catch {
     throw Object.assign(new Error('node-pty is missing'), { code: 'ENOPTY' });
   }
@@ -45,8 +47,8 @@ export class TerminalProcess {
   /** Linux drops unread output once the last process lets go of its end, so one hold on that end is ours. */
   private programEnd: number | undefined;
 
-  static async start(spec: TerminalSpec, onOutput: (text: string) => void): Promise<TerminalProcess> {
-    const { spawn } = await loadPty();
+  static start(spec: TerminalSpec, onOutput: (text: string) => void): TerminalProcess {
+    const { spawn } = loadPty();
     const mark = nextMark(spec.owner);
     const folder = spec.terminal.files && writeFiles(spec.terminal.files);
     const removeFiles = (): void => void (folder && rmSync(folder, { recursive: true, force: true }));

@@ -8,7 +8,7 @@ const HANG_UP_MS = 100;
 const MAX_UNSENT_BYTES = 4 * 1024 * 1024;
 
 interface Relayed {
-  started: Promise<TerminalProcess>;
+  terminal: TerminalProcess;
   /** The host's screen has fallen behind. */
   heldByHost: boolean;
 }
@@ -23,14 +23,13 @@ export class TerminalRelay {
 
   async supervise(id: number, spec: TerminalSpec): Promise<void> {
     const { toHost } = this;
-    const started = TerminalProcess.start(spec, (text) => {
+    const terminal = TerminalProcess.start(spec, (text) => {
       writeFrame(toHost, Frame.stdout, id, Buffer.from(text));
       if (toHost.writableLength > MAX_UNSENT_BYTES) this.pace(relayed);
     });
-    const relayed: Relayed = { started, heldByHost: false };
+    const relayed: Relayed = { terminal, heldByHost: false };
     this.all.set(id, relayed);
     try {
-      const terminal = await started;
       writeFrame(toHost, Frame.started, id, terminal.pid);
       const exit = await terminal.exited;
       terminal.kill();
@@ -44,18 +43,13 @@ export class TerminalRelay {
   /** False if the frame is not for a terminal. */
   receive(type: Frame, id: number, payload: Buffer): boolean {
     const relayed = this.all.get(id);
-    // A start that fails is reported by `supervise`.
-    relayed?.started.then((terminal) => this.apply(relayed, terminal, type, id, payload)).catch(() => {});
+    // It may have just ended.
+    if (relayed) this.apply(relayed, type, id, payload).catch(() => {});
     return relayed !== undefined;
   }
 
-  private async apply(
-    relayed: Relayed,
-    terminal: TerminalProcess,
-    type: Frame,
-    id: number,
-    payload: Buffer,
-  ): Promise<void> {
+  private async apply(relayed: Relayed, type: Frame, id: number, payload: Buffer): Promise<void> {
+    const { terminal } = relayed;
     if (type === Frame.input) terminal.write(payload);
     else if (type === Frame.resize) terminal.resize(decode<Size>(payload));
     else if (type === Frame.probe)
@@ -71,6 +65,6 @@ export class TerminalRelay {
   private pace(relayed: Relayed): void {
     const isFull = this.toHost.writableLength > MAX_UNSENT_BYTES;
     if (isFull) this.toHost.once('drain', () => this.pace(relayed));
-    relayed.started.then((terminal) => terminal.setPaused(isFull || relayed.heldByHost)).catch(() => {});
+    relayed.terminal.setPaused(isFull || relayed.heldByHost);
   }
 }
