@@ -1,11 +1,10 @@
 #!/usr/bin/env node
 import { makeVisible } from '../../shared/model/text';
+import { OLDEST_NODE } from '../../shared/version';
 import { cacheCompiledCode } from '../os/compile-cache';
 import { toRpcError } from '../os/errno';
 import { defaultDataFolder } from '../os/folders';
 import { program } from './program';
-
-const OLDEST_NODE = 26;
 
 /** npm only warns of an old Node, on which something far from the cause would fail. The tray app brings its own. */
 function requireCurrentNode(): void {

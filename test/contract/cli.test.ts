@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { hostOptionsFrom, parseStartFlags } from '../../main/cli/flags';
@@ -179,6 +179,17 @@ test('compiled code is kept in the data folder, and only while that is closed to
   for (let run = 0; run < 2; run++) expect(await user.run('log')).toMatchObject({ code: 0 });
   expect(readdirSync(join(user.dataFolder, 'compiled'), { recursive: true }).length).toBeGreaterThan(1);
   expect(readdirSync(temporary)).toEqual([]);
+});
+
+test('compiled code does not pile up from one version to the next', async () => {
+  const user = commandLine({ env: { NODE_COMPILE_CACHE: undefined } });
+  const cache = join(user.dataFolder, 'compiled');
+  mkdirSync(join(cache, 'earlier'), { recursive: true, mode: 0o700 });
+  await user.run('--version');
+  expect(readdirSync(cache)).toContain('earlier');
+  utimesSync(cache, 0, 0);
+  await user.run('--version');
+  expect(readdirSync(cache)).toEqual([expect.stringContaining(process.version)]);
 });
 
 test('an old Node is told so', async () => {
