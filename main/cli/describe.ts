@@ -1,6 +1,6 @@
 import { socketUrlOf } from '../../shared/model/invitation';
 import { MODE_NAMES } from '../../shared/model/mode';
-import type { PairingState } from '../../shared/model/server';
+import type { PairingState, SandboxState } from '../../shared/model/server';
 import { makeVisible } from '../../shared/model/text';
 import type { HostStatus } from '../../shared/owner/access';
 
@@ -30,6 +30,10 @@ export function addressRows(reach: Reach): Row[] {
   return [...listRows('Address', listening ? urls : [`Stopped. ${error ?? ''}`.trim()]), ...remoteRows(reach)];
 }
 
+export function sandboxRow({ on, detail }: SandboxState): Row {
+  return ['Sandbox', on === null ? detail : `${on ? 'On' : 'Off'}. ${detail}`];
+}
+
 /** Where agents connect, and what they get when they do. */
 export function hostRows(status: Reach & Pick<HostStatus, 'workspace' | 'mode' | 'sandbox'>): Row[] {
   const { workspace, mode, sandbox } = status;
@@ -37,7 +41,7 @@ export function hostRows(status: Reach & Pick<HostStatus, 'workspace' | 'mode' |
     ...addressRows(status),
     ['Workspace', makeVisible(workspace)],
     ['Mode', MODE_NAMES[mode]],
-    ['Sandbox', `${sandbox.on ? 'On' : 'Off'}. ${sandbox.detail}`],
+    sandboxRow(sandbox),
   ];
 }
 

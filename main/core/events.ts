@@ -22,10 +22,7 @@ export class Events {
     paused: false,
     workspace: '',
     firstRun: false,
-    sandbox: {
-      on: false,
-      detail: 'Commands run with your whole account, so each one that could change something asks first.',
-    },
+    sandbox: { on: null, detail: 'Checking whether it can run here.' },
     settings: DEFAULT_SETTINGS,
     lockedSettings: [],
     defaultMode: 'read-only',

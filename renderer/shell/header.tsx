@@ -28,13 +28,15 @@ export function Header({ title }: { title: string }): ReactNode {
             <Button onClick={() => navigate({ pane: 'settings' })}>Change in Settings</Button>
           </Popover.Close>
         </Fact>
-        <Fact
-          icon={sandbox.on ? <Shield /> : <ShieldOff />}
-          topic="Sandbox"
-          text={sandbox.on ? 'Sandbox on' : 'No sandbox'}
-        >
-          <p>{sandbox.detail}</p>
-        </Fact>
+        {sandbox.on !== null && (
+          <Fact
+            icon={sandbox.on ? <Shield /> : <ShieldOff />}
+            topic="Sandbox"
+            text={sandbox.on ? 'Sandbox on' : 'No sandbox'}
+          >
+            <p>{sandbox.detail}</p>
+          </Fact>
+        )}
       </div>
       <Button
         icon={paused ? Play : Pause}

@@ -20,7 +20,8 @@ export type PairingState =
   { open: true; code: string; expiresAt: number | null } | { open: false; reason: string };
 
 export interface SandboxState {
-  on: boolean;
+  /** Null for the moment after the start in which it is being tried. */
+  on: boolean | null;
   /** What that means for commands and, when it is off, why. */
   detail: string;
 }

@@ -41,8 +41,7 @@ test('first run takes the choices, serves an agent, and is not asked again', asy
 
   const again = await cli.inTerminal(['tui']);
   await again.see(/Pairing code +\d{8}[^]*Sandbox +O/);
-  // Where there really is none, the reason comes first.
-  expect(again.raw()).not.toContain('Off. Commands run');
+  expect(new Set(again.raw().match(/\b(On|Off)\. /g)).size).toBe(1);
 });
 
 test('the tabs show the host, and the keys control it', async () => {

@@ -6,7 +6,7 @@ import { NO_PTY } from '../../os/launcher';
 import { platformLabel } from '../../os/platform';
 import { connectToHost } from '../../owner/local/client';
 import { findRipgrep } from '../../tools/search/program';
-import type { Row } from '../describe';
+import { type Row, sandboxRow } from '../describe';
 import { print, table } from '../output';
 
 /** The parts that need a binary for this system. */
@@ -23,10 +23,7 @@ async function hostRows(): Promise<Row[]> {
     owner.call('host.info'),
     owner.call('host.status'),
   ]).finally(() => owner.close());
-  return [
-    ['Host', `${version} on ${runtime}, process ${pid}`],
-    ['Sandbox', `${sandbox.on ? 'On' : 'Off'}. ${sandbox.detail}`],
-  ];
+  return [['Host', `${version} on ${runtime}, process ${pid}`], sandboxRow(sandbox)];
 }
 
 /** Holds no secret, since it is meant to be pasted in public. */

@@ -35,8 +35,6 @@ export async function run(flags: StartFlags, command: Command): Promise<void> {
       host && (await owner.call('host.state').then((state) => (state.firstRun ? firstRunDraft(state) : null)));
     // A port in use is shown on screen, where another can be chosen.
     const refused = host && !draft && (await owner.call('server.start').catch((error: unknown) => error));
-    // This waits to hear whether there is a sandbox, or the first frame would say that there is none.
-    await owner.call('host.status');
     await follow(owner, { host: await owner.call('host.state'), ownsHost: host !== null, draft });
     if (refused) showFailure(refused);
     void lookForUpdate(looking.signal);

@@ -32,8 +32,6 @@ function printSettings(config: WorkerConfig): void {
 }
 
 async function printBanner(owner: OwnerClient, config: WorkerConfig): Promise<void> {
-  // What is printed next may warn that there is no sandbox, which this waits to hear.
-  await owner.call('host.status');
   const { office } = await owner.call('host.state');
   const { runner, model, officeUrl, workspace, notes } = summaryOf(config);
   const rows = table([
@@ -61,7 +59,7 @@ function printActivity(owner: OwnerClient): void {
   owner.subscribe(({ office, sandbox, problems: reported }) => {
     if (office.revision !== revision) catchUp().catch(() => {});
     ({ revision } = office);
-    const lacksSandbox = !sandbox.on && office.tasks.active > 0;
+    const lacksSandbox = sandbox.on === false && office.tasks.active > 0;
     for (const problem of [...Object.values(reported), ...(lacksSandbox ? [sandbox.detail] : [])]) {
       if (!problems.has(problem)) print(paint('yellow', makeVisible(problem)));
       problems.add(problem);

@@ -8,7 +8,7 @@ export const permissionHandlers = {
     await sandboxes.probed();
     const { state } = events;
     const { allowShell, allowWrite } = state.settings;
-    return abilitiesOf({ mode, allowShell, allowWrite, standingShell, rules: [] }, state.sandbox.on);
+    return abilitiesOf({ mode, allowShell, allowWrite, standingShell, rules: [] }, !!state.sandbox.on);
   },
 
   async 'rules.add'({ agentId, rules: typed, cwd }, { agents, localAgents, approvals, events, info: { dataFolder } }) {

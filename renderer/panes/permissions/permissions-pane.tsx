@@ -52,7 +52,7 @@ export function PermissionsPane(): ReactNode {
       <Section title="All agents">
         <div className="card">
           <Row title="Sandbox" note={sandbox.detail}>
-            <Badge tone={sandbox.on ? 'success' : 'warn'}>{sandbox.on ? 'On' : 'Off'}</Badge>
+            {sandbox.on !== null && <Badge tone={sandbox.on ? 'success' : 'warn'}>{sandbox.on ? 'On' : 'Off'}</Badge>}
           </Row>
           <VariablesRow />
         </div>
