@@ -69,12 +69,11 @@ export class MessagePump {
     else this.send(reply);
     // By then the other messages of this read are in the queue.
     void Promise.resolve().then(() => {
-      if (this.queue.length === 0) return this.rest();
       // The replies of one slice leave in one write.
-      if (this.stream.writableCorked === 0) this.stream.cork();
+      if (this.queue.length > 0 && this.stream.writableCorked === 0) this.stream.cork();
       // A tick queued from a microtask runs after all of them, by when a call that waits for nothing has replied.
       process.nextTick(() => {
-        if (performance.now() - sliceStart < SLICE_MS) return this.step(sliceStart);
+        if (this.queue.length === 0 || performance.now() - sliceStart < SLICE_MS) return this.step(sliceStart);
         this.rest();
         setImmediate(() => this.wake());
       });
