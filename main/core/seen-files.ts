@@ -1,15 +1,24 @@
 import type { Stats } from 'node:fs';
+import { crc32 } from 'node:zlib';
+import type { Soon } from '../../shared/soon';
+import { pacedChecksum } from '../os/pace';
 import type { Caller } from './caller';
 
-interface Version {
-  size: number;
-  mtimeMs: number;
+type Stamp = Pick<Stats, 'size' | 'mtimeMs'>;
+
+interface Version extends Stamp {
   /** Known if the agent saw the whole file. With it, saving the same text again is no change. */
-  checksum: number | undefined;
+  checksum: Soon<number> | undefined;
 }
 
 const MAX_FILES = 10_000;
+// Up to here a checksum takes less time than putting it off would.
+const QUICK_BYTES = 64 * 1024;
 const byAgent = new WeakMap<AbortSignal, SeenFiles>();
+
+function checksumOf(bytes: Buffer): Soon<number> {
+  return bytes.length > QUICK_BYTES ? pacedChecksum(bytes) : crc32(bytes);
+}
 
 /** The version of each file that one agent last read or wrote, so that it cannot overwrite a newer one unawares. */
 export class SeenFiles {
@@ -21,9 +30,9 @@ export class SeenFiles {
     return seen;
   }
 
-  note(path: string, { size, mtimeMs }: Stats, checksum?: number): void {
+  note(path: string, { size, mtimeMs }: Stats, whole?: Buffer): void {
     this.versions.delete(path);
-    this.versions.set(path, { size, mtimeMs, checksum });
+    this.versions.set(path, { size, mtimeMs, checksum: whole && checksumOf(whole) });
     if (this.versions.size > MAX_FILES) this.versions.delete(this.versions.keys().next().value ?? '');
   }
 
@@ -32,16 +41,16 @@ export class SeenFiles {
   }
 
   /** For a file that the agent's own command changed, starting from `old`. */
-  forgetIfSeen(path: string, old: Pick<Stats, 'size' | 'mtimeMs'>): void {
-    if (!this.isStale(path, old)) this.forget(path);
+  forgetIfSeen(path: string, old: Stamp): void {
+    const seen = this.versions.get(path);
+    if (seen?.size === old.size && seen.mtimeMs === old.mtimeMs) this.forget(path);
   }
 
-  isStale(path: string, stats: Pick<Stats, 'size' | 'mtimeMs'>, checksum?: number): boolean {
+  async isStale(path: string, stats: Stamp, whole?: Buffer): Promise<boolean> {
     const seen = this.versions.get(path);
     if (!seen) return false;
     if (seen.size !== stats.size) return true;
-    return checksum !== undefined && seen.checksum !== undefined
-      ? checksum !== seen.checksum
-      : seen.mtimeMs !== stats.mtimeMs;
+    if (!whole || seen.checksum === undefined) return seen.mtimeMs !== stats.mtimeMs;
+    return (await checksumOf(whole)) !== (await seen.checksum);
   }
 }

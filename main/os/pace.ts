@@ -42,10 +42,11 @@ export async function pacedUtf8(text: string): Promise<Buffer> {
   return bytes;
 }
 
+/** It begins after this turn, and so after a reply that is about to go out. */
 export async function pacedChecksum(bytes: Buffer): Promise<number> {
   let checksum = 0;
   for (let from = 0; from < bytes.length; from += STEP_BYTES) {
-    if (from > 0) await nextPoll();
+    await nextPoll();
     checksum = crc32(bytes.subarray(from, from + STEP_BYTES), checksum);
   }
   return checksum;

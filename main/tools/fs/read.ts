@@ -5,7 +5,7 @@ import { decode, formOf, isDecodable, PLAIN } from '../../core/text/encoding';
 import { type Span, TextRanges } from '../../core/text/ranges';
 import { reads } from '../../core/workspace';
 import { type OpenFile, withFile } from '../../os/open-file';
-import { Pace, pacedChecksum } from '../../os/pace';
+import { Pace } from '../../os/pace';
 import { type AnyTool, defineTool } from '../services';
 import { encoding, filePath, reported } from './common';
 
@@ -108,7 +108,7 @@ export const readTool: AnyTool = defineTool({
             contents.truncated = false;
             contents.byteOffset = contents.bom ? formOf(whole).bom.length : 0;
           }
-          SeenFiles.by(caller).note(place.path, file.stats, whole && (await pacedChecksum(whole)));
+          SeenFiles.by(caller).note(place.path, file.stats, whole);
           return { path: reported(params.path, place), size, mtime: mtimeMs, ...contents };
         }),
     };

@@ -11,7 +11,7 @@ import { type Place, reads, writes } from '../../core/workspace';
 import { makeFolders, writeAtomically } from '../../os/change-files';
 import { isMissing } from '../../os/errno';
 import { withFile } from '../../os/open-file';
-import { pacedChecksum, pacedUtf8 } from '../../os/pace';
+import { pacedUtf8 } from '../../os/pace';
 import { Queue } from '../../os/queue';
 import { type AnyTool, defineTool } from '../services';
 import { encoding, filePath, reported } from './common';
@@ -114,7 +114,7 @@ const writeTool = defineTool({
         if (isMissing(error)) return undefined;
         throw error;
       });
-      if (old && seen.isStale(place.path, old.stats, old.bytes && (await pacedChecksum(old.bytes)))) {
+      if (old && (await seen.isStale(place.path, old.stats, old.bytes))) {
         const advice = 'Nothing was written. Read it again, then make your change to the new text.';
         throw failure('conflict', `${place.shown} has changed since you last saw it. ${advice}`);
       }
@@ -140,7 +140,7 @@ const writeTool = defineTool({
           const { old, bytes } = await prepare();
           if (!old) await makeFolders(dirname(place.path));
           const stats = await writeAtomically(place.path, bytes, old?.stats, mode ?? undefined);
-          seen.note(place.path, stats, await pacedChecksum(bytes));
+          seen.note(place.path, stats, bytes);
           // Leave to write a secret file is not leave to read what it held.
           const canShow = wantsDiff && !place.secret && (!old || old.bytes);
           const diff = canShow ? await diffOf(place.shown, old?.bytes ?? null, bytes) : undefined;
@@ -188,9 +188,7 @@ const editTool = defineTool({
           const { stats: oldStats, old, bytes, replacements } = await prepare();
           const stats = await writeAtomically(place.path, bytes, oldStats);
           // An edit does not show the agent what someone else changed elsewhere in the file.
-          if (!seen.isStale(place.path, oldStats, await pacedChecksum(old))) {
-            seen.note(place.path, stats, await pacedChecksum(bytes));
-          }
+          if (!(await seen.isStale(place.path, oldStats, old))) seen.note(place.path, stats, bytes);
           const diff = await diffOf(place.shown, old, bytes);
           return { path: reported(path, place), size: stats.size, mtime: stats.mtimeMs, replacements, diff };
         }),
