@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { constants, promises, type Stats } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { failure } from '../../shared/rpc/errors';
 import { type Disk, diskAt } from './disk';
 import { errnoOf, isMissing } from './errno';
 import { chmodFolder, freeingLater, withEntry, withFile } from './open-file';
@@ -51,7 +52,14 @@ export function replace<Result>(path: string, make: (draft: string, disk: Disk) 
   });
 }
 
-/** Writes a file in one step. It takes the mode and owner of the `old` one, unless a mode is given. */
+/** Preparing a large write takes long enough for the owner to save the file meanwhile. */
+async function requireUnchanged(path: string, old: Stats): Promise<void> {
+  const now = await statIfPresent(path);
+  if (now?.size === old.size && now.mtimeMs === old.mtimeMs) return;
+  throw failure('conflict', `Something else has just changed ${basename(path)}. Nothing was written. Read it again.`);
+}
+
+/** Writes a file in one step. The `old` one must still be there, and gives it its owner and, unless one is given, its mode. */
 export async function writeAtomically(path: string, bytes: Buffer, old?: Stats, mode?: number): Promise<Stats> {
   // A rename would get past a file that its owner made read-only.
   if (old) await diskAt(path).access(path, constants.W_OK);
@@ -63,6 +71,7 @@ export async function writeAtomically(path: string, bytes: Buffer, old?: Stats, 
       const stats = await disk.fstat(fd);
       if (old && (old.uid !== stats.uid || old.gid !== stats.gid)) await keepOwner(disk, fd, old);
       if (wanted !== undefined && wanted !== (stats.mode & PERMISSION_BITS)) await disk.fchmod(fd, wanted);
+      if (old) await requireUnchanged(path, old);
       return stats;
     } finally {
       await disk.close(fd);

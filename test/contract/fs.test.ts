@@ -1,9 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { pacedUtf8 } from '../../main/os/pace';
 import { writeFiles } from '../support/folders';
 import { startHost, startPaired, tempFolder } from '../support/host';
+
+vi.mock('../../main/os/pace', { spy: true });
 
 async function files(files = {}, options = {}) {
   const started = await startPaired({ files, ...options });
@@ -137,6 +140,28 @@ describe('fs.write and fs.edit', () => {
     fs.writeFileSync(at('a'), '1 TWO');
     await call('fs.write', { path: 'a', content: 'mine' });
     expect(text('a')).toBe('mine');
+  });
+
+  test('tell a large file that was saved unchanged from one that differs in its last byte', async () => {
+    const old = 'x'.repeat(2_500_000);
+    const { call, at, text } = await files({ a: old });
+    await call('fs.read', { path: 'a' });
+    fs.writeFileSync(at('a'), `${old.slice(1)}y`);
+    await fails(call('fs.write', { path: 'a', content: 'mine' }), 'conflict');
+    fs.writeFileSync(at('a'), old);
+    await call('fs.write', { path: 'a', content: 'mine' });
+    expect(text('a')).toBe('mine');
+  });
+
+  test('keep what the owner saves while a write is under way, and out of undo', async () => {
+    const { call, at, text, owner } = await files({ a: 'one' });
+    pacedUtf8.mockImplementationOnce(async (content) => {
+      fs.writeFileSync(at('a'), 'just saved');
+      return Buffer.from(content);
+    });
+    await fails(call('fs.write', { path: 'a', content: 'mine' }), 'conflict');
+    expect([text('a'), fs.readdirSync(at('.'))]).toEqual(['just saved', ['a']]);
+    expect(await owner.call('log.query', {})).toMatchObject([{ method: 'fs.write', changes: 0 }]);
   });
 
   test('follow the line endings of the file', async () => {

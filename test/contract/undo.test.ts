@@ -28,7 +28,13 @@ const fails = (call, reason) => expect(call).rejects.toMatchObject({ reason });
 
 describe('undo', () => {
   test('brings back a wiped workspace byte for byte, .git included, and can itself be undone', async () => {
-    const files = { '.gitignore': 'dev.db', 'src/a.js': 'a', 'dev.db': randomBytes(1_200_000), empty: '' };
+    const files = {
+      '.gitignore': 'dev.db',
+      'src/a.js': 'a',
+      'dev.db': randomBytes(1_200_000),
+      empty: '',
+      'short tail': randomBytes(2 ** 21 + 9),
+    };
     const { sh, undo, undoCall, tree, workspace, save } = await undoable(files);
     commitAll(workspace);
     await sh('mkdir -m 750 hollow; ln -s src/a.js link; chmod 755 src/a.js');

@@ -52,6 +52,10 @@ export class Activity {
     return (this.endingAt ?? performance.now()) < this.briefUntil;
   }
 
+  disclaim(): void {
+    this.claimed.clear();
+  }
+
   claims(path: string): boolean {
     if (this.claimed.size === 0) return false;
     for (let above = path; !this.claimed.has(above); above = dirname(above)) if (above === dirname(above)) return false;
