@@ -26,6 +26,8 @@ export class MessagePump {
   private readonly queue: Buffer[] = [];
   private readonly starting = new Set<object>();
   private startingTimer: NodeJS.Timeout | undefined;
+  /** Since when it has held the event loop. Node reads a busy socket up to 32 times in one turn. */
+  private sliceStart: number | undefined;
   private inFlight = 0;
   private pumping = false;
   private paused = false;
@@ -46,37 +48,35 @@ export class MessagePump {
   private wake(): void {
     if (this.pumping) return;
     this.pumping = true;
-    this.step(performance.now());
+    this.step();
   }
 
-  private step(sliceStart: number): void {
+  private step(): void {
     const full = this.inFlight >= MAX_IN_FLIGHT || this.stream.writableLength > MAX_UNSENT_BYTES;
-    const bytes = full || this.mustLetCallsStart() ? undefined : this.queue.shift();
+    const bytes = full || this.isSliceSpent() || this.mustLetCallsStart() ? undefined : this.queue.shift();
     if (!bytes) return this.rest();
     const message = readMessage(bytes, this.stream);
-    if (!(message instanceof Promise)) return this.start(message, sliceStart);
+    if (!(message instanceof Promise)) return this.start(message);
     // Later messages wait behind it, unread. Replies to earlier ones need not.
     this.setPaused(true);
     this.stream.uncork();
     void message.then((read) => {
-      if (!this.stream.destroyed) this.start(read, performance.now());
+      if (!this.stream.destroyed) this.start(read);
     });
   }
 
-  private start(message: Message, sliceStart: number): void {
+  private start(message: Message): void {
+    const startedAt = performance.now();
     const reply = this.handle(message);
     if (reply instanceof Promise) this.follow(reply);
     else this.send(reply);
+    this.openSlice(startedAt);
     // By then the other messages of this read are in the queue.
     void Promise.resolve().then(() => {
       // The replies of one slice leave in one write.
       if (this.queue.length > 0 && this.stream.writableCorked === 0) this.stream.cork();
       // A tick queued from a microtask runs after all of them, by when a call that waits for nothing has replied.
-      process.nextTick(() => {
-        if (this.queue.length === 0 || performance.now() - sliceStart < SLICE_MS) return this.step(sliceStart);
-        this.rest();
-        setImmediate(() => this.wake());
-      });
+      process.nextTick(() => this.step());
     });
   }
 
@@ -94,6 +94,19 @@ export class MessagePump {
 
   private send(reply: Reply): void {
     if (reply !== undefined) this.channel.send(reply);
+  }
+
+  private openSlice(start: number): void {
+    if (this.sliceStart !== undefined) return;
+    this.sliceStart = start;
+    setImmediate(() => {
+      this.sliceStart = undefined;
+      if (this.queue.length > 0) this.wake();
+    });
+  }
+
+  private isSliceSpent(): boolean {
+    return this.sliceStart !== undefined && performance.now() - this.sliceStart > SLICE_MS;
   }
 
   private mustLetCallsStart(): boolean {
