@@ -97,30 +97,17 @@ async function asFrame({ id, params }) {
   return frame;
 }
 
-const MIB = 1024 * 1024;
-const PARSE = `const { parentPort, workerData } = require('node:worker_threads');
-  parentPort.postMessage(JSON.parse(Buffer.from(workerData.buffer).toString()));`;
+const LARGE_BYTES = 4 * 1024 * 1024;
 
-/** The event loop only takes in the text. Parsing, copying and writing are done on other threads. */
+/** The event loop only takes the message in, and never sees its text. */
 async function writeLarge(message) {
-  const thread = new Worker(PARSE, { eval: true, workerData: message, transferList: [message.buffer] });
-  const [
-    {
-      id,
-      params: { path, content },
-    },
-  ] = await once(thread, 'message');
-  if (fs.existsSync(path)) await fs.promises.copyFile(path, `${linesAt}.kept`);
-  const pieces = Array.from({ length: Math.ceil(content.length / MIB) }, (_, at) =>
-    content.slice(at * MIB, (at + 1) * MIB),
-  );
-  await fs.promises.writeFile(`${path}.new`, pieces);
-  await fs.promises.rename(`${path}.new`, path);
+  const options = { workerData: { message, kept: `${linesAt}.kept` }, transferList: [message.buffer] };
+  const [id] = await once(new Worker(new URL('floor-writer.js', import.meta.url), options), 'message');
   return JSON.stringify({ id, result: {} });
 }
 
 async function answer(message) {
-  if (message.length > 4 * MIB) return writeLarge(message);
+  if (message.length > LARGE_BYTES) return writeLarge(message);
   const { id, method, params } = JSON.parse(message);
   if (method === 'frame') return asFrame({ id, params });
   if (method !== 'ping' && unsaved.push([method]) === 256) save();

@@ -19,7 +19,7 @@ async function pingsDuring({ url, token }, work) {
 }
 
 /** What one agent's heavy work costs another. */
-export async function fairness({ ws, wsFloor, echo }) {
+export async function fairness({ ws, wsFloor }) {
   const { id } = await ws.call('terminal.open');
   let count = 0;
   const content = 'sixteen bytes..\n'.repeat(1024 * 1024 - 1);
@@ -38,7 +38,5 @@ export async function fairness({ ws, wsFloor, echo }) {
       under: 20,
     });
   figures.at(-1).floor = await pingsDuring(wsFloor, () => write(wsFloor));
-  const name = 'The same, of a bare `ws` server that drops the message unread';
-  figures.push({ name, value: await pingsDuring(echo, () => write(echo)), unit: 'ms' });
   return figures;
 }
