@@ -35,7 +35,7 @@ export interface Gate {
 // A file that changes under every approval must not keep the owner answering for ever.
 const MAX_ASKS = 3;
 
-const UNRECORDED: Call = { outlive() {} };
+const UNRECORDED: Call = { outlive() {}, disclaim() {} };
 
 function revealsSecret(effect: Effect): boolean {
   return effect.kind === 'read' && effect.secret;

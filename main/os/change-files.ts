@@ -53,17 +53,20 @@ export function replace<Result>(path: string, make: (draft: string, disk: Disk) 
 }
 
 /** Preparing a large write takes long enough for the owner to save the file meanwhile. */
-async function requireUnchanged(path: string, old: Stats): Promise<void> {
+async function requireUnchanged(path: string, old: Stats | null): Promise<void> {
   const now = await statIfPresent(path);
-  if (now?.size === old.size && now.mtimeMs === old.mtimeMs) return;
+  if (now?.size === old?.size && now?.mtimeMs === old?.mtimeMs && now?.mode === old?.mode) return;
   throw failure('conflict', `Something else has just changed ${basename(path)}. Nothing was written. Read it again.`);
 }
 
-/** Writes a file in one step. The `old` one must still be there, and gives it its owner and, unless one is given, its mode. */
-export async function writeAtomically(path: string, bytes: Buffer, old?: Stats, mode?: number): Promise<Stats> {
+/**
+ * Writes a file in one step. It takes the mode and owner of the `old` one, unless a mode is given.
+ * It fails if `old` is no longer what is there. Null stands for no file, and without `old` anything is replaced.
+ */
+export async function writeAtomically(path: string, bytes: Buffer, old?: Stats | null, mode?: number): Promise<Stats> {
   // A rename would get past a file that its owner made read-only.
   if (old) await diskAt(path).access(path, constants.W_OK);
-  const wanted = mode ?? (old && old.mode & PERMISSION_BITS);
+  const wanted = mode ?? (old ? old.mode & PERMISSION_BITS : undefined);
   const write = async (draft: string, disk: Disk): Promise<Stats> => {
     const fd = await disk.open(draft, TO_CREATE, wanted ?? 0o666);
     try {
@@ -71,7 +74,7 @@ export async function writeAtomically(path: string, bytes: Buffer, old?: Stats, 
       const stats = await disk.fstat(fd);
       if (old && (old.uid !== stats.uid || old.gid !== stats.gid)) await keepOwner(disk, fd, old);
       if (wanted !== undefined && wanted !== (stats.mode & PERMISSION_BITS)) await disk.fchmod(fd, wanted);
-      if (old) await requireUnchanged(path, old);
+      if (old !== undefined) await requireUnchanged(path, old);
       return stats;
     } finally {
       await disk.close(fd);

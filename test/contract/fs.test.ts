@@ -5,6 +5,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { pacedUtf8 } from '../../main/os/pace';
 import { writeFiles } from '../support/folders';
 import { startHost, startPaired, tempFolder } from '../support/host';
+import { snapshot } from '../support/tree';
 
 vi.mock('../../main/os/pace', { spy: true });
 
@@ -153,14 +154,21 @@ describe('fs.write and fs.edit', () => {
     expect(text('a')).toBe('mine');
   });
 
-  test('keep what the owner saves while a write is under way, and out of undo', async () => {
-    const { call, at, text, owner } = await files({ a: 'one' });
+  test.each([
+    ['saves', { a: 'one' }, (path) => fs.writeFileSync(path, 'just saved'), 'conflict'],
+    ['makes', {}, (path) => fs.writeFileSync(path, 'just made'), 'conflict'],
+    ['closes', { a: 'one' }, (path) => fs.chmodSync(path, 0o600), 'conflict'],
+    ['deletes', { a: 'one' }, (path) => fs.rmSync(path), 'not_found'],
+  ])('leave alone, and out of undo, a file that the owner %s while they are under way', async (_, had, act, reason) => {
+    const { call, at, owner, workspace } = await files(had);
+    let left;
     pacedUtf8.mockImplementationOnce(async (content) => {
-      fs.writeFileSync(at('a'), 'just saved');
+      act(at('a'));
+      left = snapshot(workspace);
       return Buffer.from(content);
     });
-    await fails(call('fs.write', { path: 'a', content: 'mine' }), 'conflict');
-    expect([text('a'), fs.readdirSync(at('.'))]).toEqual(['just saved', ['a']]);
+    await fails(call('fs.write', { path: 'a', content: 'mine' }), reason);
+    expect(snapshot(workspace)).toEqual(left);
     expect(await owner.call('log.query', {})).toMatchObject([{ method: 'fs.write', changes: 0 }]);
   });
 

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import type { Effect } from '../../../shared/model/effect';
-import { failure, messageOf, RpcError } from '../../../shared/rpc/errors';
+import { failure, messageOf } from '../../../shared/rpc/errors';
 import { removeDrafts } from '../../os/change-files';
 import { isWithin } from '../../os/folders';
 import { Queue } from '../../os/queue';
@@ -110,11 +110,10 @@ export class Undo {
     const lasting: Promise<unknown>[] = [];
     try {
       caller.signal.throwIfAborted();
-      return await run({ outlive: (work) => void lasting.push(work.catch(() => {})) });
-    } catch (error) {
-      // It wrote nothing, so the change is that of whoever was in its way.
-      if (error instanceof RpcError && error.reason === 'conflict') activity.disclaim();
-      throw error;
+      return await run({
+        outlive: (work) => void lasting.push(work.catch(() => {})),
+        disclaim: () => activity.disclaim(),
+      });
     } finally {
       if (lasting.length === 0) await this.end(activity);
       else {

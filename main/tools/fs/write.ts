@@ -7,6 +7,7 @@ import { SeenFiles } from '../../core/seen-files';
 import { diffOf } from '../../core/text/diff';
 import { applyEdits, MAX_EDIT_BYTES, tooLargeToEdit } from '../../core/text/edit';
 import { encode, formOf, isDecodable, PLAIN, textOf } from '../../core/text/encoding';
+import type { Call } from '../../core/tool';
 import { type Place, reads, writes } from '../../core/workspace';
 import { makeFolders, writeAtomically } from '../../os/change-files';
 import { isMissing } from '../../os/errno';
@@ -42,11 +43,15 @@ function readExisting(path: string, maxBytes: number): Promise<Existing> {
 const queues = new Map<string, Queue>();
 
 /** Calls run concurrently, and two that both started from the same old text would lose one's change. */
-async function oneAtATime<Result>(path: string, work: () => Promise<Result>): Promise<Result> {
+async function oneAtATime<Result>(path: string, call: Call, work: () => Promise<Result>): Promise<Result> {
   const queue = queues.get(path) ?? new Queue();
   queues.set(path, queue);
   try {
     return await queue.run(work);
+  } catch (error) {
+    // A file is replaced in one step, so a call that fails has not touched it.
+    call.disclaim();
+    throw error;
   } finally {
     if (!queue.busy) queues.delete(path);
   }
@@ -135,11 +140,11 @@ const writeTool = defineTool({
         if (old && !old.bytes) return { detail: `Replaces a file of ${old.stats.size} bytes. ${detail ?? ''}` };
         return { diff: await diffOf(place.shown, old?.bytes ?? null, bytes), detail };
       },
-      run: () =>
-        oneAtATime(place.path, async () => {
+      run: (call) =>
+        oneAtATime(place.path, call, async () => {
           const { old, bytes } = await prepare();
           if (!old) await makeFolders(dirname(place.path));
-          const stats = await writeAtomically(place.path, bytes, old?.stats, mode ?? undefined);
+          const stats = await writeAtomically(place.path, bytes, old?.stats ?? null, mode ?? undefined);
           seen.note(place.path, stats, bytes);
           // Leave to write a secret file is not leave to read what it held.
           const canShow = wantsDiff && !place.secret && (!old || old.bytes);
@@ -183,8 +188,8 @@ const editTool = defineTool({
         const { old, bytes } = await prepare();
         return { diff: await diffOf(place.shown, old, bytes) };
       },
-      run: () =>
-        oneAtATime(place.path, async () => {
+      run: (call) =>
+        oneAtATime(place.path, call, async () => {
           const { stats: oldStats, old, bytes, replacements } = await prepare();
           const stats = await writeAtomically(place.path, bytes, oldStats);
           // An edit does not show the agent what someone else changed elsewhere in the file.
