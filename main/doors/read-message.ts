@@ -12,6 +12,8 @@ const turns = new Queue();
 
 async function parseInThread(bytes: Buffer, sender: Writable): Promise<Message> {
   const { Worker } = await import('node:worker_threads');
+  // Joining the message has held the event loop already, and so will starting a thread.
+  await nextPoll();
   if (sender.destroyed) throw new Error('its sender has gone');
   const transferList = [bytes.buffer as ArrayBuffer];
   const thread = new Worker(builtFile('main', 'parser.js'), { workerData: bytes, transferList, execArgv: [] });
