@@ -77,7 +77,9 @@ const tools = {
   git_status: status,
   shell_exec: ({ command }) => run(command),
 };
+const serverId = crypto.randomUUID();
 const methods = {
+  ping: () => ({ pong: true, serverTime: Date.now(), serverId }),
   'fs.read': (params) => ({ content: read(params) }),
   'fs.write': write,
   'fs.list': (params) => ({ entries: list(params) }),
