@@ -35,7 +35,7 @@ export interface Gate {
 // A file that changes under every approval must not keep the owner answering for ever.
 const MAX_ASKS = 3;
 
-const UNRECORDED: Call = { outlive() {}, disclaim() {} };
+const UNRECORDED: Call = { outlive() {}, claimLater: () => () => {} };
 
 function revealsSecret(effect: Effect): boolean {
   return effect.kind === 'read' && effect.secret;

@@ -7,8 +7,8 @@ import type { Caller } from './caller';
 export interface Call {
   /** For what goes on after the reply, such as a job: until `work` settles, changed files are credited to this call. */
   outlive(work: Promise<unknown>): void;
-  /** It has left the files that it named alone, so a change to them is someone else's. */
-  disclaim(): void;
+  /** Until the function that this gives is called, a change to this file is not credited to this call. */
+  claimLater(path: string): () => void;
 }
 
 /**

@@ -55,18 +55,18 @@ export class MessagePump {
     const full = this.inFlight >= MAX_IN_FLIGHT || this.stream.writableLength > MAX_UNSENT_BYTES;
     const bytes = full || this.isSliceSpent() || this.mustLetCallsStart() ? undefined : this.queue.shift();
     if (!bytes) return this.rest();
+    const startedAt = performance.now();
     const message = readMessage(bytes, this.stream);
-    if (!(message instanceof Promise)) return this.start(message);
+    if (!(message instanceof Promise)) return this.start(message, startedAt);
     // Later messages wait behind it, unread. Replies to earlier ones need not.
     this.setPaused(true);
     this.stream.uncork();
     void message.then((read) => {
-      if (!this.stream.destroyed) this.start(read);
+      if (!this.stream.destroyed) this.start(read, performance.now());
     });
   }
 
-  private start(message: Message): void {
-    const startedAt = performance.now();
+  private start(message: Message, startedAt: number): void {
     const reply = this.handle(message);
     if (reply instanceof Promise) this.follow(reply);
     else this.send(reply);

@@ -59,26 +59,37 @@ async function requireUnchanged(path: string, old: Stats | null): Promise<void> 
   throw failure('conflict', `Something else has just changed ${basename(path)}. Nothing was written. Read it again.`);
 }
 
-/**
- * Writes a file in one step. It takes the mode and owner of the `old` one, unless a mode is given.
- * It fails if `old` is no longer what is there. Null stands for no file, and without `old` anything is replaced.
- */
-export async function writeAtomically(path: string, bytes: Buffer, old?: Stats | null, mode?: number): Promise<Stats> {
+interface WriteOptions {
+  /** The write fails if this is no longer what is there. Null stands for no file. Without it anything is replaced. */
+  old?: Stats | null;
+  mode?: number;
+  /** Called once only the last step is left. */
+  onReady?(): void;
+}
+
+/** Writes a file in one step. It takes the mode and owner of the `old` one, unless a mode is given. */
+export async function writeAtomically(
+  path: string,
+  bytes: Buffer,
+  { old, mode, onReady }: WriteOptions = {},
+): Promise<Stats> {
   // A rename would get past a file that its owner made read-only.
   if (old) await diskAt(path).access(path, constants.W_OK);
   const wanted = mode ?? (old ? old.mode & PERMISSION_BITS : undefined);
   const write = async (draft: string, disk: Disk): Promise<Stats> => {
     const fd = await disk.open(draft, TO_CREATE, wanted ?? 0o666);
+    let stats: Stats;
     try {
       await disk.write(fd, bytes);
-      const stats = await disk.fstat(fd);
+      stats = await disk.fstat(fd);
       if (old && (old.uid !== stats.uid || old.gid !== stats.gid)) await keepOwner(disk, fd, old);
       if (wanted !== undefined && wanted !== (stats.mode & PERMISSION_BITS)) await disk.fchmod(fd, wanted);
-      if (old !== undefined) await requireUnchanged(path, old);
-      return stats;
     } finally {
       await disk.close(fd);
     }
+    if (old !== undefined) await requireUnchanged(path, old);
+    onReady?.();
+    return stats;
   };
   return old ? freeingLater(path, () => replace(path, write)) : replace(path, write);
 }

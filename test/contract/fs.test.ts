@@ -172,6 +172,26 @@ describe('fs.write and fs.edit', () => {
     expect(await owner.call('log.query', {})).toMatchObject([{ method: 'fs.write', changes: 0 }]);
   });
 
+  test('that wait their turn are not credited with what the owner saves meanwhile', async () => {
+    const { call, at, text, owner } = await files({ a: 'one' });
+    await call('fs.read', { path: 'a' });
+    const held = Promise.withResolvers();
+    pacedUtf8.mockImplementationOnce(() => held.promise);
+    const writes = [...'xyz'].map((content) => fails(call('fs.write', { path: 'a', content }), 'conflict'));
+    await vi.waitFor(async () => expect(await owner.call('log.query', {})).toHaveLength(4));
+    fs.writeFileSync(at('a'), 'just saved');
+    held.resolve(Buffer.from('x'));
+    await Promise.all(writes);
+    expect(text('a')).toBe('just saved');
+    expect((await owner.call('log.query', {})).map(({ changes }) => changes)).toEqual([0, 0, 0, 0]);
+  });
+
+  test('that fail still have the folders that they made on record', async () => {
+    const { call, owner } = await files();
+    await fails(call('fs.write', { path: `new/inner/${'x'.repeat(300)}`, content: '' }), 'name_too_long');
+    expect(await owner.call('log.query', {})).toMatchObject([{ changes: 2 }]);
+  });
+
   test('follow the line endings of the file', async () => {
     const { edit, text } = await files({ mixed: 'a\r\nb\nc\nd\n', crlf: 'a\r\nb\r\nc\r\n' });
     await edit('mixed', 'c\nd', 'x\ny\nz');

@@ -25,6 +25,7 @@ export class Activity {
   /** Hears of each change that is beyond doubt this work's own. */
   onOwnChange: ((difference: Difference) => void) | undefined;
   private readonly claimed: Set<string>;
+  private unclaimed: string | undefined;
   private named: NamedPaths | undefined;
   private briefUntil = -Infinity;
   private endingAt: number | undefined;
@@ -52,12 +53,13 @@ export class Activity {
     return (this.endingAt ?? performance.now()) < this.briefUntil;
   }
 
-  disclaim(): void {
-    this.claimed.clear();
+  claimLater(path: string): () => void {
+    this.unclaimed = path;
+    return () => (this.unclaimed = undefined);
   }
 
   claims(path: string): boolean {
-    if (this.claimed.size === 0) return false;
+    if (this.claimed.size === 0 || path === this.unclaimed) return false;
     for (let above = path; !this.claimed.has(above); above = dirname(above)) if (above === dirname(above)) return false;
     return true;
   }

@@ -112,7 +112,7 @@ export class Undo {
       caller.signal.throwIfAborted();
       return await run({
         outlive: (work) => void lasting.push(work.catch(() => {})),
-        disclaim: () => activity.disclaim(),
+        claimLater: (path) => activity.claimLater(path),
       });
     } finally {
       if (lasting.length === 0) await this.end(activity);

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, type Stats } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -96,13 +96,12 @@ export class AppSetup {
   }
 
   async apply(action: AppAction): Promise<void> {
-    const { bytes } = await this.change(action);
+    const { bytes, stats } = await this.change(action);
     if (!bytes) return;
     const path = await this.realPath();
     await mkdir(dirname(path), { recursive: true });
-    const stats = await statIfPresent(path);
     // Apps go on to keep keys in these files.
-    await writeAtomically(path, bytes, stats, stats ? undefined : 0o600);
+    await writeAtomically(path, bytes, { old: stats, mode: stats ? undefined : 0o600 });
   }
 
   private entry(): Table {
@@ -111,11 +110,11 @@ export class AppSetup {
   }
 
   /** No `bytes` if the file would stay as it is. */
-  private change(action: AppAction): Promise<{ old: Buffer | null; bytes?: Buffer }> {
-    return this.reading((text, old) => {
+  private change(action: AppAction): Promise<{ old: Buffer | null; stats: Stats | null; bytes?: Buffer }> {
+    return this.reading((text, old, stats) => {
       const edited = withEntry(this.app.format, text, action === 'add' ? this.entry() : undefined);
       const form = formOf(old ?? Buffer.alloc(0));
-      return edited === text ? { old } : { old, bytes: Buffer.concat([form.bom, encode(edited, form)]) };
+      return edited === text ? { old, stats } : { old, stats, bytes: Buffer.concat([form.bom, encode(edited, form)]) };
     });
   }
 
@@ -127,18 +126,20 @@ export class AppSetup {
     });
   }
 
-  private async reading<Result>(work: (text: string, old: Buffer | null) => Result): Promise<Result> {
+  private async reading<Result>(
+    work: (text: string, old: Buffer | null, stats: Stats | null) => Result,
+  ): Promise<Result> {
     try {
       const path = await this.realPath();
       const stats = await statIfPresent(path);
-      if (!stats) return work('', null);
+      if (!stats) return work('', null, null);
       if (stats.isSymbolicLink()) throw new Error('it is a link to a file that does not exist');
       const old = await withFile(path, (file) => {
         if (file.stats.size > MAX_FILE_BYTES) throw new Error('it is larger than 128 MiB');
         return file.read();
       });
       if (!isDecodable(old, formOf(old))) throw new Error('it is not UTF-8 text');
-      return work(textOf(old), old);
+      return work(textOf(old), old, stats);
     } catch (error) {
       throw failure('bad_config', `Cannot edit ${this.app.path}: ${messageOf(error)}. Nothing was changed.`);
     }

@@ -43,15 +43,17 @@ function readExisting(path: string, maxBytes: number): Promise<Existing> {
 const queues = new Map<string, Queue>();
 
 /** Calls run concurrently, and two that both started from the same old text would lose one's change. */
-async function oneAtATime<Result>(path: string, call: Call, work: () => Promise<Result>): Promise<Result> {
+async function oneAtATime<Result>(
+  path: string,
+  call: Call,
+  work: (claim: () => void) => Promise<Result>,
+): Promise<Result> {
+  // While it waits and prepares, the owner may save the file.
+  const claim = call.claimLater(path);
   const queue = queues.get(path) ?? new Queue();
   queues.set(path, queue);
   try {
-    return await queue.run(work);
-  } catch (error) {
-    // A file is replaced in one step, so a call that fails has not touched it.
-    call.disclaim();
-    throw error;
+    return await queue.run(() => work(claim));
   } finally {
     if (!queue.busy) queues.delete(path);
   }
@@ -141,10 +143,14 @@ const writeTool = defineTool({
         return { diff: await diffOf(place.shown, old?.bytes ?? null, bytes), detail };
       },
       run: (call) =>
-        oneAtATime(place.path, call, async () => {
+        oneAtATime(place.path, call, async (claim) => {
           const { old, bytes } = await prepare();
           if (!old) await makeFolders(dirname(place.path));
-          const stats = await writeAtomically(place.path, bytes, old?.stats ?? null, mode ?? undefined);
+          const stats = await writeAtomically(place.path, bytes, {
+            old: old?.stats ?? null,
+            mode: mode ?? undefined,
+            onReady: claim,
+          });
           seen.note(place.path, stats, bytes);
           // Leave to write a secret file is not leave to read what it held.
           const canShow = wantsDiff && !place.secret && (!old || old.bytes);
@@ -189,9 +195,9 @@ const editTool = defineTool({
         return { diff: await diffOf(place.shown, old, bytes) };
       },
       run: (call) =>
-        oneAtATime(place.path, call, async () => {
+        oneAtATime(place.path, call, async (claim) => {
           const { stats: oldStats, old, bytes, replacements } = await prepare();
-          const stats = await writeAtomically(place.path, bytes, oldStats);
+          const stats = await writeAtomically(place.path, bytes, { old: oldStats, onReady: claim });
           // An edit does not show the agent what someone else changed elsewhere in the file.
           if (!(await seen.isStale(place.path, oldStats, old))) seen.note(place.path, stats, bytes);
           const diff = await diffOf(place.shown, old, bytes);
