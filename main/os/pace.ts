@@ -5,6 +5,8 @@ import { crc32 } from 'node:zlib';
 // How long one job may hold the event loop before other callers get a turn.
 const SLICE_MS = 4;
 const STEP_BYTES = 1024 * 1024;
+// The largest read in one step, or a run of them would all stay in memory while their checksums wait.
+const CHECKSUM_STEP_BYTES = 4 * 1024 * 1024;
 
 /** Lets every socket be read. One turn would not: from a socket's own callback it comes before the next poll. */
 export async function nextPoll(): Promise<void> {
@@ -45,9 +47,9 @@ export async function pacedUtf8(text: string): Promise<Buffer> {
 /** It begins after this turn, and so after a reply that is about to go out. */
 export async function pacedChecksum(bytes: Buffer): Promise<number> {
   let checksum = 0;
-  for (let from = 0; from < bytes.length; from += STEP_BYTES) {
+  for (let from = 0; from < bytes.length; from += CHECKSUM_STEP_BYTES) {
     await nextPoll();
-    checksum = crc32(bytes.subarray(from, from + STEP_BYTES), checksum);
+    checksum = crc32(bytes.subarray(from, from + CHECKSUM_STEP_BYTES), checksum);
   }
   return checksum;
 }

@@ -144,9 +144,9 @@ describe('fs.write and fs.edit', () => {
   });
 
   test('tell a large file that was saved unchanged from one that differs in its last byte', async () => {
-    const old = 'x'.repeat(2_500_000);
-    const { call, at, text } = await files({ a: old });
-    await call('fs.read', { path: 'a' });
+    const old = 'x'.repeat(5_000_000);
+    const { call, at, text } = await files();
+    await call('fs.write', { path: 'a', content: old });
     fs.writeFileSync(at('a'), `${old.slice(1)}y`);
     await fails(call('fs.write', { path: 'a', content: 'mine' }), 'conflict');
     fs.writeFileSync(at('a'), old);
