@@ -12,6 +12,7 @@ import { decide } from './policy';
 import type { Sandboxes } from './sandbox/sandboxes';
 import type { SecretFiles } from './secret-files';
 import type { Secrets } from './secrets';
+import { withStrings } from './text/long-text';
 import type { Call, Plan, Tool } from './tool';
 import { changesFiles } from './undo/scope';
 import type { Undo } from './undo/undo';
@@ -30,6 +31,8 @@ export interface PipelineParts {
 export interface Gate {
   /** Rejects only with an `RpcError`. */
   call(source: CallerSource, method: string, params: unknown): Promise<unknown>;
+  /** The same, but a field of the result may be a `LongText`. */
+  callUndecoded(source: CallerSource, method: string, params: unknown): Promise<unknown>;
 }
 
 // A file that changes under every approval must not keep the owner answering for ever.
@@ -56,7 +59,11 @@ export class Pipeline<Services extends PipelineParts> implements Gate {
     private readonly services: Services,
   ) {}
 
-  async call(source: CallerSource, method: string, params: unknown): Promise<unknown> {
+  call(source: CallerSource, method: string, params: unknown): Promise<unknown> {
+    return this.callUndecoded(source, method, params).then(withStrings);
+  }
+
+  async callUndecoded(source: CallerSource, method: string, params: unknown): Promise<unknown> {
     this.tools ??= this.loadTools().then((tools) => new Map(tools.map((tool) => [tool.name, tool])));
     const tool = (await this.tools).get(method);
     if (!tool) {

@@ -1,5 +1,6 @@
 import { credentialIn } from './credentials';
 import { literalPattern } from './text/glob';
+import { LongText } from './text/long-text';
 
 // Shorter values, plain words and paths turn up in ordinary text, which masking them would corrupt.
 const MIN_LENGTH = 8;
@@ -9,6 +10,9 @@ const ORDINARY = /^([a-z]{1,15}|[A-Z]{1,15}|\d{1,11}|(\/[\w.-]+)+\/?|[.~]\/.*|ht
 const LONG_RUN = /[a-z\d]{16,}/gi;
 // One pattern for all values wins on the many short strings of a listing, and a search per value on long text.
 const SHORT_TEXT = 256;
+
+/** Mask a text before clipping it, and this much further, so that the cut cannot leave a part of a secret. */
+export const MASK_MARGIN = 8000;
 
 function looksRandom(value: string): boolean {
   return value.match(LONG_RUN)?.some((run) => /\d/.test(run) && /[a-z]/i.test(run)) ?? false;
@@ -51,7 +55,7 @@ export class Secrets {
 
   maskText(text: string): string {
     if (this.masks.size === 0) return text;
-    if (text.length > SHORT_TEXT && ![...this.masks.keys()].some((value) => text.includes(value))) return text;
+    if (text.length > SHORT_TEXT && !this.anyIn(text)) return text;
     // Longest first, so that no value shows around a shorter one.
     this.anyValue ??= new RegExp(
       [...this.masks.keys()]
@@ -67,6 +71,7 @@ export class Secrets {
   mask<Value>(value: Value): Value {
     if (this.masks.size === 0) return value;
     if (typeof value === 'string') return this.maskText(value) as Value;
+    if (value instanceof LongText) return this.anyIn(value.bytes) ? (this.maskText(value.toString()) as Value) : value;
     if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return value;
     let copy: Value | undefined;
     for (const key of Object.keys(value) as (keyof Value)[]) {
@@ -79,5 +84,9 @@ export class Secrets {
   /** The mask that `text` holds, if any. Written to a file, it would replace the real value. */
   findMask(text: string): string | undefined {
     return text.includes('[secret:') ? [...this.masks.values()].find((mask) => text.includes(mask)) : undefined;
+  }
+
+  private anyIn(text: string | Buffer): boolean {
+    return this.masks.keys().some((value) => text.includes(value));
   }
 }

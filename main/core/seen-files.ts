@@ -30,10 +30,13 @@ export class SeenFiles {
     return seen;
   }
 
-  note(path: string, { size, mtimeMs }: Stats, whole?: Buffer): void {
+  /** `whole` is still being read until what this gives has settled. */
+  note(path: string, { size, mtimeMs }: Stats, whole?: Buffer): Soon<unknown> {
+    const checksum = whole && checksumOf(whole);
     this.versions.delete(path);
-    this.versions.set(path, { size, mtimeMs, checksum: whole && checksumOf(whole) });
+    this.versions.set(path, { size, mtimeMs, checksum });
     if (this.versions.size > MAX_FILES) this.versions.delete(this.versions.keys().next().value ?? '');
+    return checksum;
   }
 
   forget(path: string): void {

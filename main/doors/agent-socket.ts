@@ -5,9 +5,9 @@ import { ErrorCode, RpcError } from '../../shared/rpc/errors';
 import { CloseCode, handshake } from '../../shared/rpc/handshake';
 import { parseParams } from '../../shared/rpc/params';
 import type { AgentConnection } from '../core/paired-agent';
-import { encodeFrame } from './binary-frames';
 import { CLOSE_GRACE_MS, type DoorParts, labelFrom, MAX_BYTES_BEFORE_AUTH, STRANGER_DEADLINE_MS } from './door';
 import { answer } from './json-rpc';
+import { asBinaryFrame, asFragments, type LongReply } from './long-replies';
 import { MessagePump } from './message-pump';
 
 /** One WebSocket on the agents' port: a stranger's until `auth` succeeds, then an agent's. */
@@ -23,8 +23,13 @@ export class AgentSocket {
     private readonly stream: Duplex,
     private readonly parts: DoorParts,
   ) {
-    const pump = new MessagePump(socket, stream, (message) =>
-      answer(message, this.dispatch, this.binary ? encodeFrame : undefined),
+    const channel = {
+      send: (reply: string | LongReply) => (typeof reply === 'string' ? socket.send(reply) : reply(socket)),
+      pause: () => socket.pause(),
+      resume: () => socket.resume(),
+    };
+    const pump = new MessagePump(channel, stream, (message) =>
+      answer(message, this.dispatch, this.binary ? asBinaryFrame : asFragments),
     );
     socket.on('message', pump.receive);
     stream.on('data', this.countBytes);
@@ -57,7 +62,7 @@ export class AgentSocket {
   private readonly dispatch = (method: string, params: unknown): unknown => {
     if (method === 'ping') return { pong: true, serverTime: Date.now(), serverId: this.parts.serverId };
     if (method === 'auth' && this.socket.readyState === this.socket.OPEN) return this.authenticate(params);
-    if (this.connection) return this.parts.gate.call(this.connection.caller, method, params);
+    if (this.connection) return this.parts.gate.callUndecoded(this.connection.caller, method, params);
     throw new RpcError(ErrorCode.unauthorized, 'not_authenticated', 'Not authenticated. Send an "auth" request first.');
   };
 

@@ -1,27 +1,38 @@
 // A reply as a binary frame: one line of JSON, then the UTF-8 of each long text that `attached` names, in that order.
 // Escaping a megabyte for JSON and parsing it again takes several times longer than sending it.
+import { LongText } from '../core/text/long-text';
+import { allocate } from '../os/spare-memory';
 
 const LONG_TEXT = 16 * 1024;
 
 type Fields = Record<string, unknown>;
 
+function attachable(field: unknown): Buffer | undefined {
+  if (field instanceof LongText) return field.bytes;
+  return typeof field === 'string' && field.length >= LONG_TEXT && field.isWellFormed()
+    ? Buffer.from(field)
+    : undefined;
+}
+
 /** Undefined for a result with no long text, which goes as plain JSON. */
 export function encodeFrame(id: unknown, result: unknown): Buffer | undefined {
   if (typeof result !== 'object' || result === null) return undefined;
-  const long = Object.entries(result).filter(
-    (field): field is [string, string] =>
-      typeof field[1] === 'string' && field[1].length >= LONG_TEXT && field[1].isWellFormed(),
-  );
-  if (long.length === 0) return undefined;
-  const attached = Object.fromEntries(long.map(([name, text]) => [name, Buffer.byteLength(text)]));
-  const rest = Object.fromEntries(Object.entries(result).filter(([name]) => !(name in attached)));
-  const head = `${JSON.stringify({ jsonrpc: '2.0', id, result: rest, attached })}\n`;
-  const frame = Buffer.allocUnsafe(
-    Object.values(attached).reduce((sum, bytes) => sum + bytes, Buffer.byteLength(head)),
-  );
-  let at = frame.write(head);
-  for (const [, text] of long) at += frame.write(text, at);
-  return frame;
+  const rest: Fields = {};
+  const attached: Record<string, number> = {};
+  const texts: Buffer[] = [];
+  for (const [name, field] of Object.entries(result)) {
+    const bytes = attachable(field);
+    if (bytes) {
+      attached[name] = bytes.length;
+      texts.push(bytes);
+    } else rest[name] = field;
+  }
+  if (texts.length === 0) return undefined;
+  const parts = [Buffer.from(`${JSON.stringify({ jsonrpc: '2.0', id, result: rest, attached })}\n`), ...texts];
+  const frame = allocate(parts.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  for (const part of parts) at += part.copy(frame, at);
+  return frame.subarray(0, at);
 }
 
 /** Gives the reply as plain JSON would have. */

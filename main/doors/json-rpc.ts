@@ -7,7 +7,7 @@ import type { Message } from './message';
 export type Dispatch = (method: string, params: unknown) => unknown;
 
 type Id = string | number | null;
-/** Gives a reply in some other form than JSON, where that is better. */
+/** Gives a reply in some other form than one string, where that is better. */
 type Encode<Frame> = (id: Id, result: unknown) => Frame | undefined;
 
 const MAX_BATCH_CALLS = 1000;

@@ -12,17 +12,15 @@ const STARTING_MS = 20;
 // How long one connection's backlog may hold the event loop before others get a turn.
 const SLICE_MS = 2;
 
-type Reply = string | Buffer | undefined;
-
 /** What frames the messages on a stream. */
-interface Channel {
-  send(reply: string | Buffer): void;
+interface Channel<Reply> {
+  send(reply: Reply): void;
   pause(): void;
   resume(): void;
 }
 
 /** Feeds a socket's messages to `handle` in order and concurrently, within bounds of memory and fairness. */
-export class MessagePump {
+export class MessagePump<Reply> {
   private readonly queue: Buffer[] = [];
   private readonly starting = new Set<object>();
   private startingTimer: NodeJS.Timeout | undefined;
@@ -33,9 +31,9 @@ export class MessagePump {
   private paused = false;
 
   constructor(
-    private readonly channel: Channel,
+    private readonly channel: Channel<Reply>,
     private readonly stream: Duplex,
-    private readonly handle: (message: Message) => Soon<Reply>,
+    private readonly handle: (message: Message) => Soon<Reply | undefined>,
   ) {
     stream.on('drain', () => this.wake());
   }
@@ -80,7 +78,7 @@ export class MessagePump {
     });
   }
 
-  private follow(call: Promise<Reply>): void {
+  private follow(call: Promise<Reply | undefined>): void {
     this.inFlight++;
     const mark = {};
     this.starting.add(mark);
@@ -92,7 +90,7 @@ export class MessagePump {
     });
   }
 
-  private send(reply: Reply): void {
+  private send(reply: Reply | undefined): void {
     if (reply !== undefined) this.channel.send(reply);
   }
 

@@ -1,7 +1,9 @@
+import { allocate, release } from './spare-memory';
+
 /** Collects a stream's output within a fixed size. Past it, the start and the end are kept, since errors come last. */
 export class Capture {
   /** It grows to the limit, and its second half is then a ring. Chunks are copied, as each may pin a far larger buffer. */
-  private bytes = Buffer.alloc(0);
+  private room: Buffer = Buffer.alloc(0);
   private readonly half: number;
   private total = 0;
 
@@ -15,23 +17,25 @@ export class Capture {
 
   add(chunk: Buffer): void {
     const needed = Math.min(this.total + chunk.length, this.limit);
-    if (needed > this.bytes.length) {
-      const grown = Buffer.allocUnsafe(Math.min(Math.max(needed, this.bytes.length * 4), this.limit));
-      this.bytes.copy(grown);
-      this.bytes = grown;
+    if (needed > this.room.length) {
+      const grown = allocate(Math.min(Math.max(needed, this.room.length * 4), this.limit)).subarray(0, this.limit);
+      this.room.copy(grown);
+      release(this.room);
+      this.room = grown;
     }
     for (let done = 0; done < chunk.length;) {
-      const copied = chunk.copy(this.bytes, this.position, done);
+      const copied = chunk.copy(this.room, this.position, done);
       done += copied;
       this.total += copied;
     }
   }
 
-  text(): string {
-    const { bytes, half, position } = this;
-    if (!this.truncated) return bytes.toString('utf8', 0, this.total);
-    const end = Buffer.concat([bytes.subarray(position), bytes.subarray(half, position)]);
-    return `${bytes.toString('utf8', 0, half)}\n[… ${this.total - this.limit} bytes left out …]\n${end.toString()}`;
+  /** Add no more after this. */
+  bytes(): Buffer {
+    const { room, half, position } = this;
+    if (!this.truncated) return room.subarray(0, this.total);
+    const gap = Buffer.from(`\n[… ${this.total - this.limit} bytes left out …]\n`);
+    return Buffer.concat([room.subarray(0, half), gap, room.subarray(position), room.subarray(half, position)]);
   }
 
   /** Where the next byte goes. */

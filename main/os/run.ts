@@ -12,10 +12,10 @@ interface RunOptions extends RunLimits {
   adopt?(child: Child): OutputListener;
 }
 
-export interface RunResult extends Exit {
+export interface RunResult<Output = string> extends Exit {
   pid: number | null;
-  stdout: string;
-  stderr: string;
+  stdout: Output;
+  stderr: Output;
   truncated: boolean;
   timedOut: boolean;
 }
@@ -42,7 +42,11 @@ export async function waitFor(child: Child, { timeoutMs, signal }: RunLimits): P
 }
 
 /** Runs a program or a command line to its end, and collects its output. */
-export async function run(launcher: Launcher, spec: LaunchSpec, limits: RunOptions): Promise<RunResult> {
+export async function runForBytes(
+  launcher: Launcher,
+  spec: LaunchSpec,
+  limits: RunOptions,
+): Promise<RunResult<Buffer>> {
   limits.signal?.throwIfAborted();
   const output = { stdout: new Capture(MAX_STREAM_BYTES), stderr: new Capture(MAX_STREAM_BYTES) };
   let collect: OutputListener | null = (stream, chunk) => output[stream].add(chunk);
@@ -53,8 +57,13 @@ export async function run(launcher: Launcher, spec: LaunchSpec, limits: RunOptio
   return {
     ...exit,
     pid: child.pid,
-    stdout: output.stdout.text(),
-    stderr: output.stderr.text(),
+    stdout: output.stdout.bytes(),
+    stderr: output.stderr.bytes(),
     truncated: output.stdout.truncated || output.stderr.truncated,
   };
+}
+
+export async function run(launcher: Launcher, spec: LaunchSpec, limits: RunLimits): Promise<RunResult> {
+  const result = await runForBytes(launcher, spec, limits);
+  return { ...result, stdout: result.stdout.toString(), stderr: result.stderr.toString() };
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { LongText } from '../core/text/long-text';
 
 /** A string that goes to the system, which would take a NUL for its end. */
 export function systemText(maxLength: number): z.ZodString {
@@ -30,5 +31,8 @@ export const sandbox = z
   .boolean()
   .nullish()
   .describe("False asks the owner to let it run outside the sandbox, with the owner's whole account.");
+
+/** For a field of a result that may hold megabytes. To its caller it is a string like any other. */
+export const longText: z.ZodType<string | LongText> = z.string();
 
 export const none = z.object({});

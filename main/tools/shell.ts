@@ -4,10 +4,12 @@ import { refusal } from '../../shared/rpc/errors';
 import type { Caller } from '../core/caller';
 import { commandEffects } from '../core/command/effects';
 import type { Venue } from '../core/sandbox/venue';
-import { run } from '../os/run';
+import { MASK_MARGIN } from '../core/secrets';
+import { endOf, LongText } from '../core/text/long-text';
+import { runForBytes } from '../os/run';
 import type { Job } from '../terminal/job';
 import { refuseRunnerLaunch } from './delegate';
-import { path, sandbox, systemText, timeoutMs, variableName } from './params';
+import { longText, path, sandbox, systemText, timeoutMs, variableName } from './params';
 import { type AnyTool, defineTool, type Services } from './services';
 
 // The log keeps the end of a command's output, where its verdict usually is.
@@ -58,8 +60,8 @@ export const shellTools: AnyTool[] = [
       ok: z.boolean().describe('True whenever the command ran, whatever its exit code.'),
       exitCode: z.int().nullable(),
       signal: z.string().nullable(),
-      stdout: z.string(),
-      stderr: z.string(),
+      stdout: longText,
+      stderr: longText,
       durationMs: z.number(),
       timedOut: z.boolean(),
       truncated: z.boolean(),
@@ -71,6 +73,8 @@ export const shellTools: AnyTool[] = [
       const { command, timeoutMs } = params;
       const stdin = params.stdin || undefined;
       const { cwd, venue, effects } = await planCommand({ ...params, stdin }, caller, services);
+      const tail = (text: string | LongText): string =>
+        services.secrets.maskText(endOf(text, LOGGED_TAIL + MASK_MARGIN)).slice(-LOGGED_TAIL);
       return {
         summary: `Run ${command}`,
         effects,
@@ -79,7 +83,7 @@ export const shellTools: AnyTool[] = [
           const { launcher, env } = await venue.enter();
           const startedAt = performance.now();
           const spec = { owner: caller.agentId, command, cwd, env, stdin };
-          const { exitCode, signal, stdout, stderr, timedOut, truncated } = await run(launcher, spec, {
+          const { exitCode, signal, timedOut, truncated, ...output } = await runForBytes(launcher, spec, {
             timeoutMs,
             signal: caller.signal,
             adopt(child) {
@@ -88,6 +92,7 @@ export const shellTools: AnyTool[] = [
               return (_, chunk) => job?.add(chunk);
             },
           });
+          const [stdout, stderr] = [LongText.of(output.stdout), LongText.of(output.stderr)];
           return {
             ok: true,
             exitCode,
@@ -101,12 +106,12 @@ export const shellTools: AnyTool[] = [
             job: job?.info.id,
             note: await venue.explain({
               failed: exitCode !== 0,
-              output: stdout.slice(-LOGGED_TAIL) + stderr.slice(-LOGGED_TAIL),
+              output: tail(stdout) + tail(stderr),
             }),
           };
         },
         record: ({ stdout, stderr, exitCode, signal, timedOut }) => ({
-          output: `${stdout.slice(-LOGGED_TAIL)}${stderr.slice(-LOGGED_TAIL)}\n[${timedOut ? 'timed out' : `exit ${exitCode ?? signal}`}]`,
+          output: `${tail(stdout)}${tail(stderr)}\n[${timedOut ? 'timed out' : `exit ${exitCode ?? signal}`}]`,
         }),
       };
     },

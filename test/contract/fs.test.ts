@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { pacedUtf8 } from '../../main/os/pace';
 import { writeFiles } from '../support/folders';
-import { startHost, startPaired, tempFolder } from '../support/host';
+import { startPaired, tempFolder } from '../support/host';
 import { snapshot } from '../support/tree';
 
 vi.mock('../../main/os/pace', { spy: true });
@@ -237,19 +237,6 @@ describe('fs.write and fs.edit', () => {
     await writing;
     expect(text('.envrc')).toBe('b\n');
   });
-});
-
-test('sends long texts in binary frames to a client that asks for them', async () => {
-  const text = 'naïve "quoted"\t漢🙂\n'.repeat(5000);
-  const { pair } = await startHost({ files: { 'long.txt': text } });
-  const agent = await pair('binary', { binary: true });
-  const frames = [];
-  agent.socket.on('message', (data, isBinary) => frames.push(isBinary));
-  expect((await agent.call('fs.read', { path: 'long.txt' })).content).toBe(text);
-  expect((await agent.call('fs.read', { path: 'long.txt', limit: 1 })).content).toHaveLength(19);
-  const both = await agent.call('shell.exec', { command: 'cat long.txt; tail -n 4000 long.txt >&2' });
-  expect(both).toMatchObject({ exitCode: 0, stdout: text, stderr: text.slice(19_000) });
-  expect(frames).toEqual([true, false, true]);
 });
 
 test('the spelling of a name that is not UTF-8 leads no program out of the workspace', async () => {

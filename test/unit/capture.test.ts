@@ -12,7 +12,7 @@ test('output is kept whole up to the limit, and past it by its start and end, ho
       const all = chunks.join('');
       const half = Math.floor(limit / 2);
       const cut = `${all.slice(0, half)}\n[… ${all.length - limit} bytes left out …]\n${all.slice(half - limit)}`;
-      expect([capture.truncated, capture.text()]).toEqual(all.length > limit ? [true, cut] : [false, all]);
+      expect([capture.truncated, String(capture.bytes())]).toEqual(all.length > limit ? [true, cut] : [false, all]);
     },
   );
   await fc.assert(property, { numRuns: 500 });

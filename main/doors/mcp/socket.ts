@@ -24,7 +24,7 @@ function errorReply(code: number, message: string): string {
 /** The host's end of `gangway mcp`, which passes on its client's lines. */
 export function serveSocket(stream: Duplex, connection: AgentConnection, tools: ModelTools, parts: DoorParts): Visitor {
   const session = new McpSession(connection, tools.open(), parts);
-  const send = (line: string | Buffer): void => void (stream.writable && stream.write(`${line}\n`));
+  const send = (line: string): void => void (stream.writable && stream.write(`${line}\n`));
   const transport: Transport = {
     start: async () => {},
     // The relay finds a reply's id at its start.

@@ -2,10 +2,13 @@ import { z } from 'zod';
 import { failure, invalidParam } from '../../../shared/rpc/errors';
 import { SeenFiles } from '../../core/seen-files';
 import { decode, formOf, isDecodable, PLAIN } from '../../core/text/encoding';
+import { LongText } from '../../core/text/long-text';
 import { type Span, TextRanges } from '../../core/text/ranges';
 import { reads } from '../../core/workspace';
 import { type OpenFile, withFile } from '../../os/open-file';
 import { Pace } from '../../os/pace';
+import { allocate } from '../../os/spare-memory';
+import { longText } from '../params';
 import { type AnyTool, defineTool } from '../services';
 import { encoding, filePath, reported } from './common';
 
@@ -24,7 +27,7 @@ const result = z.object({
   path: z.string(),
   size: z.int().describe('Of the whole file, in bytes.'),
   mtime: z.number(),
-  content: z.string(),
+  content: longText,
   bom: z.enum(['utf8', 'utf16le', 'utf16be']).optional().describe('The byte order mark, which content leaves out.'),
   lossy: z.boolean().optional().describe('Some bytes are not valid text, and show as U+FFFD.'),
   truncated: z.boolean().optional().describe('The range held more than 4 MiB.'),
@@ -43,7 +46,7 @@ function present(bytes: Buffer, head: Buffer, { encoding }: Params): Contents {
   if (encoding && encoding !== 'utf8') return { content: bytes.toString(encoding) };
   const form = formOf(head);
   const body = bytes === head && form !== PLAIN ? bytes.subarray(form.bom.length) : bytes;
-  const contents: Contents = { content: decode(body, form) };
+  const contents: Contents = { content: form.encoding === 'utf8' ? LongText.of(body) : decode(body, form) };
   if (form !== PLAIN) contents.bom = form.encoding;
   if (!isDecodable(body, form)) contents.lossy = true;
   return contents;
@@ -102,13 +105,14 @@ export const readTool: AnyTool = defineTool({
             throw failure('too_large', `${place.shown} has ${size} bytes, and one call returns 4 MiB. ${advice}`);
           }
           const isAll = !byLines && !params.byteOffset && size <= Math.min(params.byteLimit ?? size, MAX_READ_BYTES);
-          const whole = isAll ? await file.read() : undefined;
+          const whole = isAll ? await file.read(0, size, allocate(size)) : undefined;
           const contents = whole ? present(whole, whole, params) : await readRange(file, params, caller.signal);
           if (whole && byBytes) {
             contents.truncated = false;
             contents.byteOffset = contents.bom ? formOf(whole).bom.length : 0;
           }
-          SeenFiles.by(caller).note(place.path, file.stats, whole);
+          const noted = SeenFiles.by(caller).note(place.path, file.stats, whole);
+          if (contents.content instanceof LongText) contents.content.sharedUntil = noted;
           return { path: reported(params.path, place), size, mtime: mtimeMs, ...contents };
         }),
     };

@@ -79,7 +79,7 @@ export async function ripgrep(
   });
 
   const exit = await Promise.race([hadEnough, waitFor(child, { timeoutMs: TIMEOUT_MS, signal })]);
-  const lines = errors.text().split('\n').filter(Boolean);
+  const lines = errors.bytes().toString().split('\n').filter(Boolean);
   if (exit?.exitCode === 2 && !lines[0]?.startsWith('rg: ./')) {
     throw invalidParam('pattern', (lines.findLast((line) => line.startsWith('error')) ?? lines[0] ?? '').slice(0, 300));
   }
