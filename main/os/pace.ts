@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
+import { allocate } from './spare-memory';
 
 // How long one job may hold the event loop before other callers get a turn.
 const SLICE_MS = 4;
@@ -34,7 +35,8 @@ export class Pace {
 /** Filling fresh memory is slow, and 16 MiB of it at once can hold the event loop for 50 ms. */
 export async function pacedUtf8(text: string): Promise<Buffer> {
   if (text.length <= STEP_BYTES) return Buffer.from(text);
-  const bytes = Buffer.allocUnsafe(Buffer.byteLength(text));
+  const size = Buffer.byteLength(text);
+  const bytes = allocate(size).subarray(0, size);
   for (let from = 0, to = 0; from < text.length;) {
     await nextPoll();
     const { read, written } = new TextEncoder().encodeInto(text.slice(from), bytes.subarray(to, to + STEP_BYTES));

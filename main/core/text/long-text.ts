@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Soon } from '../../../shared/soon';
-import { release } from '../../os/spare-memory';
+import { releaseAfter } from '../../os/spare-memory';
 import { utf8Boundary } from './encoding';
 
 // Strings of up to this size are collected cheaply.
@@ -33,7 +33,7 @@ export class LongText {
 
   /** Gives up its memory, once it has been copied to where it was going. */
   release(): void {
-    void Promise.resolve(this.sharedUntil).then(() => release(this.bytes));
+    releaseAfter(this.sharedUntil, this.bytes);
   }
 }
 

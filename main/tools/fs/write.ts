@@ -6,7 +6,7 @@ import type { Secrets } from '../../core/secrets';
 import { SeenFiles } from '../../core/seen-files';
 import { diffOf } from '../../core/text/diff';
 import { applyEdits, MAX_EDIT_BYTES, tooLargeToEdit } from '../../core/text/edit';
-import { encode, formOf, isDecodable, PLAIN, textOf } from '../../core/text/encoding';
+import { encode, formOf, isDecodable, PLAIN, type TextForm, textOf } from '../../core/text/encoding';
 import type { Call } from '../../core/tool';
 import { type Place, reads, writes } from '../../core/workspace';
 import { makeFolders, writeAtomically } from '../../os/change-files';
@@ -14,6 +14,7 @@ import { isMissing } from '../../os/errno';
 import { withFile } from '../../os/open-file';
 import { pacedUtf8 } from '../../os/pace';
 import { Queue } from '../../os/queue';
+import { allocate, release, releaseAfter } from '../../os/spare-memory';
 import { type AnyTool, defineTool } from '../services';
 import { encoding, filePath, reported } from './common';
 
@@ -36,7 +37,7 @@ interface Existing {
 function readExisting(path: string, maxBytes: number): Promise<Existing> {
   return withFile(path, async (file) => ({
     stats: file.stats,
-    bytes: file.stats.size > maxBytes ? undefined : await file.read(),
+    bytes: file.stats.size > maxBytes ? undefined : await file.read(0, file.stats.size, allocate(file.stats.size)),
   }));
 }
 
@@ -67,17 +68,14 @@ function refuseMask(secrets: Secrets, text: string, old: Buffer | undefined): vo
   throw failure('masked_secret', `${mask} stands for a hidden value, and writing it would lose that value. ${advice}`);
 }
 
+function refuseReplacement(content: string, old: Buffer): void {
+  if (!content.includes('\uFFFD') || isDecodable(old, formOf(old))) return;
+  const advice = 'Use fs.edit, or read and write it with encoding "latin1" or "base64".';
+  throw failure('undecodable', `The file has bytes that are not valid text, which U+FFFD would replace. ${advice}`);
+}
+
 /** Text goes back in the form that the file has. A named encoding gives exactly those bytes. */
-async function bytesToWrite(
-  content: string,
-  named: BufferEncoding | undefined,
-  old: Buffer | undefined,
-): Promise<Buffer> {
-  const form = old ? formOf(old) : PLAIN;
-  if ((named ?? 'utf8') === 'utf8' && old && content.includes('\uFFFD') && !isDecodable(old, form)) {
-    const advice = 'Use fs.edit, or read and write it with encoding "latin1" or "base64".';
-    throw failure('undecodable', `The file has bytes that are not valid text, which U+FFFD would replace. ${advice}`);
-  }
+async function bytesToWrite(content: string, named: BufferEncoding | undefined, form: TextForm): Promise<Buffer> {
   if (named) return Buffer.from(content, named);
   if (form === PLAIN) return pacedUtf8(content);
   return Buffer.concat([form.bom, encode(content.replace(/^\uFEFF/, ''), form)]);
@@ -116,7 +114,7 @@ const writeTool = defineTool({
     const place = await caller.workspace.locate(path);
     const seen = SeenFiles.by(caller);
 
-    async function prepare(): Promise<{ old: Existing | undefined; bytes: Buffer }> {
+    async function prepare(): Promise<{ old: Existing | undefined; form: TextForm }> {
       const old = await readExisting(place.path, MAX_WRITE_BYTES).catch((error: unknown) => {
         if (isMissing(error)) return undefined;
         throw error;
@@ -126,7 +124,8 @@ const writeTool = defineTool({
         throw failure('conflict', `${place.shown} has changed since you last saw it. ${advice}`);
       }
       refuseMask(secrets, content, old?.bytes);
-      return { old, bytes: await bytesToWrite(content, named, old?.bytes) };
+      if (old?.bytes && (named ?? 'utf8') === 'utf8') refuseReplacement(content, old.bytes);
+      return { old, form: old?.bytes ? formOf(old.bytes) : PLAIN };
     }
 
     return {
@@ -137,24 +136,28 @@ const writeTool = defineTool({
         paramsToLog(place) ??
         (content.length > LOGGED_CONTENT ? { path, characters: content.length, encoding, mode } : undefined),
       async preview() {
-        const { old, bytes } = await prepare();
+        const { old, form } = await prepare();
         const detail = typeof mode === 'number' ? `Sets its mode to ${mode.toString(8)}.` : undefined;
         if (old && !old.bytes) return { detail: `Replaces a file of ${old.stats.size} bytes. ${detail ?? ''}` };
+        const bytes = await bytesToWrite(content, named, form);
         return { diff: await diffOf(place.shown, old?.bytes ?? null, bytes), detail };
       },
       run: (call) =>
         oneAtATime(place.path, call, async (claim) => {
-          const { old, bytes } = await prepare();
+          const { old, form } = await prepare();
+          // Leave to write a secret file is not leave to read what it held.
+          const canShow = wantsDiff && !place.secret && (!old || old.bytes);
+          if (old?.bytes && !canShow) release(old.bytes);
+          const bytes = await bytesToWrite(content, named, form);
           if (!old) await makeFolders(dirname(place.path));
           const stats = await writeAtomically(place.path, bytes, {
             old: old?.stats ?? null,
             mode: mode ?? undefined,
             onReady: claim,
           });
-          seen.note(place.path, stats, bytes);
-          // Leave to write a secret file is not leave to read what it held.
-          const canShow = wantsDiff && !place.secret && (!old || old.bytes);
+          const noted = seen.note(place.path, stats, bytes);
           const diff = canShow ? await diffOf(place.shown, old?.bytes ?? null, bytes) : undefined;
+          releaseAfter(noted, bytes);
           return { path: reported(path, place), size: stats.size, mtime: stats.mtimeMs, diff };
         }),
     };
