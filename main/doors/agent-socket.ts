@@ -5,10 +5,18 @@ import { ErrorCode, RpcError } from '../../shared/rpc/errors';
 import { CloseCode, handshake } from '../../shared/rpc/handshake';
 import { parseParams } from '../../shared/rpc/params';
 import type { AgentConnection } from '../core/paired-agent';
+import { longTextsIn } from '../core/text/long-text';
+import { release } from '../os/spare-memory';
+import { encodeFrame } from './binary-frames';
 import { CLOSE_GRACE_MS, type DoorParts, labelFrom, MAX_BYTES_BEFORE_AUTH, STRANGER_DEADLINE_MS } from './door';
 import { answer } from './json-rpc';
-import { asBinaryFrame, asFragments, type LongReply } from './long-replies';
+import { encodeLongJson } from './long-json';
 import { MessagePump } from './message-pump';
+
+interface LongReply {
+  bytes: Buffer;
+  binary: boolean;
+}
 
 /** One WebSocket on the agents' port: a stranger's until `auth` succeeds, then an agent's. */
 export class AgentSocket {
@@ -23,14 +31,8 @@ export class AgentSocket {
     private readonly stream: Duplex,
     private readonly parts: DoorParts,
   ) {
-    const channel = {
-      send: (reply: string | LongReply) => (typeof reply === 'string' ? socket.send(reply) : reply(socket)),
-      pause: () => socket.pause(),
-      resume: () => socket.resume(),
-    };
-    const pump = new MessagePump(channel, stream, (message) =>
-      answer(message, this.dispatch, this.binary ? asBinaryFrame : asFragments),
-    );
+    const channel = { send: this.send, pause: () => socket.pause(), resume: () => socket.resume() };
+    const pump = new MessagePump(channel, stream, (message) => answer(message, this.dispatch, this.encodeLong));
     socket.on('message', pump.receive);
     stream.on('data', this.countBytes);
     // ws answers a bad or oversized frame with the right close code by itself.
@@ -64,6 +66,19 @@ export class AgentSocket {
     if (method === 'auth' && this.socket.readyState === this.socket.OPEN) return this.authenticate(params);
     if (this.connection) return this.parts.gate.callUndecoded(this.connection.caller, method, params);
     throw new RpcError(ErrorCode.unauthorized, 'not_authenticated', 'Not authenticated. Send an "auth" request first.');
+  };
+
+  private readonly encodeLong = (id: unknown, result: unknown): LongReply | undefined => {
+    const { binary } = this;
+    const bytes = (binary ? encodeFrame : encodeLongJson)(id, result);
+    if (!bytes) return undefined;
+    for (const text of longTextsIn(result)) text.release();
+    return { bytes, binary };
+  };
+
+  private readonly send = (reply: string | LongReply): void => {
+    if (typeof reply === 'string') this.socket.send(reply);
+    else this.socket.send(reply.bytes, { binary: reply.binary }, () => release(reply.bytes));
   };
 
   private authenticate(params: unknown): z.output<typeof handshake.auth.result> {

@@ -1,4 +1,4 @@
-import { allocate, release } from './spare-memory';
+import { enlarge } from './spare-memory';
 
 /** Collects a stream's output within a fixed size. Past it, the start and the end are kept, since errors come last. */
 export class Capture {
@@ -18,10 +18,8 @@ export class Capture {
   add(chunk: Buffer): void {
     const needed = Math.min(this.total + chunk.length, this.limit);
     if (needed > this.room.length) {
-      const grown = allocate(Math.min(Math.max(needed, this.room.length * 4), this.limit)).subarray(0, this.limit);
-      this.room.copy(grown);
-      release(this.room);
-      this.room = grown;
+      const size = Math.min(Math.max(needed, this.room.length * 4), this.limit);
+      this.room = enlarge(this.room, size).subarray(0, this.limit);
     }
     for (let done = 0; done < chunk.length;) {
       const copied = chunk.copy(this.room, this.position, done);

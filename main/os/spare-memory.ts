@@ -3,25 +3,25 @@
 import type { Soon } from '../../shared/soon';
 
 const LARGE_BYTES = 64 * 1024;
+// One for a text and one for the reply that carries it.
+const MAX_SPARES = 2;
 const KEEP_MS = 2000;
 
 const lent = new WeakSet<ArrayBufferLike>();
-let spare: ArrayBuffer | undefined;
+/** The smallest first. */
+const spares: ArrayBuffer[] = [];
 let expiry: NodeJS.Timeout | undefined;
 
-function keep(memory: ArrayBuffer | undefined): void {
-  // This frees it at once.
-  spare?.transfer(0);
-  spare = memory;
-  clearTimeout(expiry);
-  if (memory) expiry = setTimeout(keep, KEEP_MS, undefined).unref();
+/** A transfer to no length frees memory at once. */
+function keepAtMost(count: number): void {
+  while (spares.length > count) spares.shift()?.transfer(0);
 }
 
 /** At least `size` bytes, uncleared. */
 export function allocate(size: number): Buffer {
   if (size <= LARGE_BYTES) return Buffer.allocUnsafe(size);
-  const memory = spare && spare.byteLength >= size ? spare : Buffer.allocUnsafeSlow(size).buffer;
-  if (memory === spare) spare = undefined;
+  const index = spares.findIndex(({ byteLength }) => byteLength >= size);
+  const [memory = Buffer.allocUnsafeSlow(size).buffer] = index < 0 ? [] : spares.splice(index, 1);
   lent.add(memory);
   return Buffer.from(memory);
 }
@@ -32,11 +32,21 @@ export function allocate(size: number): Buffer {
  */
 export function release({ buffer }: Buffer): void {
   if (!lent.delete(buffer)) return;
-  const memory = buffer as ArrayBuffer;
-  if (memory.byteLength > (spare?.byteLength ?? 0)) keep(memory.transfer());
-  else memory.transfer(0);
+  spares.push((buffer as ArrayBuffer).transfer());
+  spares.sort((a, b) => a.byteLength - b.byteLength);
+  keepAtMost(MAX_SPARES);
+  clearTimeout(expiry);
+  expiry = setTimeout(keepAtMost, KEEP_MS, 0).unref();
 }
 
 export function releaseAfter(lastUse: Soon<unknown>, bytes: Buffer): void {
   void Promise.resolve(lastUse).then(() => release(bytes));
+}
+
+/** Moves `bytes` to the start of at least `size`, and releases them. */
+export function enlarge(bytes: Buffer, size: number): Buffer {
+  const larger = allocate(size);
+  bytes.copy(larger);
+  release(bytes);
+  return larger;
 }
