@@ -8,8 +8,9 @@ export interface BacklogParts {
   setPaused(paused: boolean): void;
 }
 
-// Drawing this much takes a millisecond or two, after which others get a turn.
-const SLICE_CHARS = 32 * 1024;
+// Others get a turn by the clock, since drawing is ten times slower until its code has been compiled.
+const SLICE_MS = 2;
+const STEP_CHARS = 4 * 1024;
 // A piece this large means that more is coming.
 const FLOOD_CHARS = 8 * 1024;
 // A flood of plain lines is drawn this often. What scrolls out of reach in between is never drawn at all.
@@ -89,17 +90,16 @@ export class Backlog {
   }
 
   private drain(): void {
-    for (let room = SLICE_CHARS, item; this.draining && (item = this.items[0]);) {
-      if (room <= 0) return void setImmediate(() => this.drain());
+    for (let until = performance.now() + SLICE_MS, item; this.draining && (item = this.items[0]);) {
+      if (performance.now() > until) return void setImmediate(() => this.drain());
       if (typeof item === 'function') {
         this.items.shift();
         item();
         continue;
       }
-      const slice = item.text.slice(0, room);
-      item.text = item.text.slice(room);
+      const slice = item.text.slice(0, STEP_CHARS);
+      item.text = item.text.slice(STEP_CHARS);
       if (!item.text) this.items.shift();
-      room -= slice.length;
       this.chars -= slice.length;
       this.parts.draw(slice);
     }
