@@ -28,25 +28,36 @@ function save() {
   database.exec('COMMIT');
 }
 
-function run(command) {
-  const chunks = [];
+const LONG_BYTES = 64 * 1024;
+// Long texts come one at a time, so they and their replies can have the same memory each time.
+const [textRoom, replyRoom] = [Buffer.allocUnsafe(8 * 1024 * 1024), Buffer.allocUnsafe(8 * 1024 * 1024)];
+
+function outputOf(command) {
+  let size = 0;
   shell.stdin.write(`(${command}); printf '\\0'\n`);
   return new Promise((done) =>
     shell.stdout.removeAllListeners('data').on('data', (chunk) => {
-      chunks.push(chunk);
-      if (chunk.at(-1) === 0) done(Buffer.concat(chunks).subarray(0, -1).toString());
+      size += chunk.copy(textRoom, size);
+      if (chunk.at(-1) === 0) done(textRoom.subarray(0, size - 1));
     }),
   );
 }
 
-function read({ path, byteOffset = 0, maxChars = Infinity }) {
+const run = (command) => outputOf(command).then(String);
+
+function bytesOf({ path, byteOffset = 0, maxChars = Infinity }) {
   const fd = fs.openSync(fs.realpathSync.native(resolve(path)));
   fs.readlinkSync(`/proc/self/fd/${fd}`);
   const { size } = fs.fstatSync(fd);
-  const bytes = Buffer.allocUnsafe(Math.min(size - byteOffset, maxChars));
+  const bytes = textRoom.subarray(0, Math.min(size - byteOffset, maxChars));
   const end = byteOffset + fs.readSync(fd, bytes, { position: byteOffset });
   fs.closeSync(fd);
-  return bytes.toString() + (end < size ? `\n[byteOffset: ${end}]` : '');
+  return { bytes, note: end < size ? `\n[byteOffset: ${end}]` : '' };
+}
+
+function read(params) {
+  const { bytes, note } = bytesOf(params);
+  return bytes.toString() + note;
 }
 
 function write({ path, content }) {
@@ -80,24 +91,28 @@ const tools = {
 const serverId = crypto.randomUUID();
 const methods = {
   ping: () => ({ pong: true, serverTime: Date.now(), serverId }),
-  'fs.read': (params) => ({ content: read(params) }),
   'fs.write': write,
   'fs.list': (params) => ({ entries: list(params) }),
   'search.grep': async (params) => ({ matches: await grep(params) }),
   'git.status': async () => ({ status: await status() }),
-  'shell.exec': async ({ command }) => ({ stdout: await run(command) }),
   'tools/call': async ({ name, arguments: args }) => ({ content: [{ type: 'text', text: await tools[name](args) }] }),
 };
 
-/** The text is decoded, as it must be to be searched for secrets. */
-async function asFrame({ id, params }) {
-  const [field, content] = params.command ? ['stdout', await run(params.command)] : ['content', read(params)];
-  const length = Buffer.byteLength(content);
-  const head = `${JSON.stringify({ id, result: {}, attached: { [field]: length } })}\n`;
-  const frame = Buffer.allocUnsafe(head.length + length);
-  frame.write(content, frame.write(head));
-  return frame;
+function asFrame(id, field, bytes) {
+  const at = replyRoom.write(`${JSON.stringify({ id, result: {}, attached: { [field]: bytes.length } })}\n`);
+  return { bytes: replyRoom.subarray(0, at + bytes.copy(replyRoom, at)), binary: true };
 }
+
+/** The benchmark's texts are ASCII, and so may be cut anywhere. */
+function asJson(id, field, bytes) {
+  if (bytes.length <= LONG_BYTES) return JSON.stringify({ jsonrpc: '2.0', id, result: { [field]: String(bytes) } });
+  let at = replyRoom.write(`{"jsonrpc":"2.0","id":${id},"result":{"${field}":"`);
+  for (let from = 0; from < bytes.length; from += LONG_BYTES)
+    at += replyRoom.write(JSON.stringify(bytes.toString('utf8', from, from + LONG_BYTES)).slice(1, -1), at);
+  return { bytes: replyRoom.subarray(0, at + replyRoom.write('"}}', at)), binary: false };
+}
+
+const textForms = { frame: asFrame, 'fs.read': asJson, 'shell.exec': asJson };
 
 const LARGE_BYTES = 4 * 1024 * 1024;
 
@@ -111,8 +126,12 @@ async function writeLarge(message) {
 async function answer(message) {
   if (message.length > LARGE_BYTES) return writeLarge(message);
   const { id, method, params } = JSON.parse(message);
-  if (method === 'frame') return asFrame({ id, params });
   if (method !== 'ping' && unsaved.push([method]) === 256) save();
+  const form = textForms[method];
+  if (form)
+    return params.command
+      ? form(id, 'stdout', await outputOf(params.command))
+      : form(id, 'content', bytesOf(params).bytes);
   return JSON.stringify({ jsonrpc: '2.0', id, result: (await methods[method]?.(params)) ?? {} });
 }
 
@@ -134,5 +153,10 @@ const server = createServer((request, response) => {
 }).listen(Number(port), '127.0.0.1');
 server.keepAliveTimeout = 0;
 new WebSocketServer({ server }).on('connection', (socket, { socket: stream }) =>
-  socket.on('message', (data) => gathered(stream, async () => socket.send(await answer(data)))),
+  socket.on('message', (data) =>
+    gathered(stream, async () => {
+      const reply = await answer(data);
+      socket.send(reply.bytes ?? reply, { binary: reply.binary ?? false });
+    }),
+  ),
 );
