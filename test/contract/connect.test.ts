@@ -6,7 +6,7 @@ import * as fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { appOf } from '../../main/doors/apps/catalog';
 import { jsonFormat } from '../../main/doors/apps/json-format';
-import { lastingPath, withEntry } from '../../main/doors/apps/setup';
+import { AppSetup, lastingPath, withEntry } from '../../main/doors/apps/setup';
 import { tomlFormat } from '../../main/doors/apps/toml-format';
 import { createHost } from '../../main/host';
 import { cliInvocation } from '../../main/os/self';
@@ -70,6 +70,15 @@ describe('editing an app’s settings', () => {
     expect(added).not.toMatch(/[^\r]\n/);
     expect(withEntry(format, added, ENTRY)).toBe(added);
     expect(withEntry(format, added, undefined)).toBe(text);
+  });
+
+  it('leaves alone settings that the app saves meanwhile', async () => {
+    const home = freshHome({ '.cursor/mcp.json': '{}' });
+    const setup = new AppSetup('cursor', tempFolder());
+    const change = setup.change.bind(setup);
+    setup.change = (action) => change(action).finally(() => writeFiles(home, { '.cursor/mcp.json': '{"saved":1}' }));
+    await expect(setup.apply('add')).rejects.toMatchObject({ reason: 'conflict' });
+    expect(readFileSync(setup.app.path, 'utf8')).toBe('{"saved":1}');
   });
 
   it('keeps the owner’s limits when it replaces an entry for HTTP', () => {
