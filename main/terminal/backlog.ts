@@ -104,7 +104,8 @@ export class Backlog {
       this.parts.draw(slice);
     }
     this.setPaused(this.chars > MAX_CHARS);
-    if (this.items.some((item) => typeof item === 'function' || !item.isPlain) || this.paused)
+    // Plain text waits for its frame, unless that came during this drain.
+    if (this.items.some((item) => typeof item === 'function' || !item.isPlain || !this.frame) || this.paused)
       setImmediate(() => this.hurry());
   }
 

@@ -99,11 +99,23 @@ test('skipping the middle of a flood leaves the same screen and scrollback', asy
 
 test('output that cannot be skipped holds the program up until it is drawn', async () => {
   const pauses = [];
-  const backlog = new Backlog({ draw() {}, linesKept: () => 20, setPaused: (paused) => pauses.push(paused) });
+  vi.useFakeTimers({ toFake: ['performance'] });
+  const draw = () => vi.advanceTimersByTime(1);
+  const backlog = new Backlog({ draw, linesKept: () => 20, setPaused: (paused) => pauses.push(paused) });
   for (let count = 0; count < 6; count++) backlog.push('\x1b[1mbold'.repeat(128 * 1024));
   expect(pauses).toEqual([true]);
   while (!backlog.isEmpty) await nextTurn();
   expect(pauses.at(-1)).toBe(false);
+});
+
+test('plain text is drawn even if its frame comes while earlier output is being drawn', async () => {
+  vi.useFakeTimers({ toFake: ['performance', 'setTimeout', 'clearTimeout'] });
+  const end = Promise.withResolvers();
+  const draw = (text) => (text.includes('bold') ? vi.advanceTimersByTime(10) : end.resolve(text));
+  const backlog = new Backlog({ draw, linesKept: () => 20, setPaused() {} });
+  backlog.push('\x1b[1mbold'.repeat(128 * 1024));
+  backlog.push('the end\r\n');
+  expect(await end.promise).toBe('the end\r\n');
 });
 
 test('input is typed in order, once, never while the owner has the keyboard, and never after it is dropped', async () => {
