@@ -32,23 +32,20 @@ async function claims(git: Git, gitFolder: string, commonFolder: string, top: st
   return resolve(gitFolder, backLink.trimEnd()) === join(top, '.git');
 }
 
-/** A workspace that is a whole repository is known without git. */
-export async function usualLayout({ root }: Workspace): Promise<Layout | undefined> {
+export async function findLayout(getGit: () => Promise<Git>, workspace: Workspace): Promise<Layout> {
+  const { root } = workspace;
   const paths = ['.git', '.git/HEAD', '.git/commondir'].map((name) => join(root, name));
   const [folder, head, borrowed] = await diskAt(root).lstatEach(paths);
-  if (!folder?.isDirectory() || !head || borrowed) return undefined;
-  return {
-    prefix: '',
-    contained: true,
-    commonFolder: join(root, '.git'),
-    pins: { GIT_WORK_TREE: root, GIT_CEILING_DIRECTORIES: dirname(root) },
-  };
-}
-
-export async function findLayout(git: Git, workspace: Workspace): Promise<Layout> {
-  const usual = await usualLayout(workspace);
-  if (usual) return usual;
-  const { root } = workspace;
+  // The usual case is known without starting git.
+  if (folder?.isDirectory() && head && !borrowed) {
+    return {
+      prefix: '',
+      contained: true,
+      commonFolder: join(root, '.git'),
+      pins: { GIT_WORK_TREE: root, GIT_CEILING_DIRECTORIES: dirname(root) },
+    };
+  }
+  const git = await getGit();
   const questions = ['--show-toplevel', '--git-dir', '--git-common-dir', '--show-prefix'];
   const [top = '', gitFolder = '', commonFolder = '', prefix = ''] = (
     await git.run(['rev-parse', '--path-format=absolute', ...questions])

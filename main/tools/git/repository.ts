@@ -3,7 +3,7 @@ import type { Caller } from '../../core/caller';
 import type { Venue } from '../../core/sandbox/venue';
 import type { Services } from '../services';
 import { Config, NO_HOOKS, NO_SIGNERS, plainlyHasNoFilters, type Verb } from './config';
-import { findLayout, type Layout, usualLayout } from './layout';
+import { findLayout, type Layout } from './layout';
 import { Git } from './runner';
 
 export interface Repository {
@@ -28,26 +28,20 @@ async function gitIn(venue: Venue, caller: Caller): Promise<Git> {
   return Git.at(await venue.enter(), caller);
 }
 
-async function restrainedIn(venue: Venue, caller: Caller): Promise<Git> {
-  return (await gitIn(venue, caller)).restrained();
-}
-
-function outsideSandbox(caller: Caller, { sandboxes }: Services): Promise<Venue> {
-  return sandboxes.venueFor(caller, { sandbox: false, overlay: {} });
-}
-
 function fitsSandbox({ contained, commonFolder }: Layout, caller: Caller, { sandboxes }: Services): boolean {
   return contained || sandboxes.showsGitFolder(caller, commonFolder);
 }
 
+/** `git` runs outside the sandbox, and is only set up for whoever needs it. */
 export async function survey(
   caller: Caller,
-  services: Services,
-): Promise<{ outside: Venue; git: Git; layout: Layout }> {
-  const outside = await outsideSandbox(caller, services);
-  const git = await restrainedIn(outside, caller);
-  const layout = await findLayout(git, caller.workspace);
-  return { outside, git: git.with([], layout.pins), layout };
+  { sandboxes }: Services,
+): Promise<{ outside: Venue; git(): Promise<Git>; layout: Layout }> {
+  const outside = await sandboxes.venueFor(caller, { sandbox: false, overlay: {} });
+  let made: Promise<Git> | undefined;
+  const restrained = (): Promise<Git> => (made ??= gitIn(outside, caller).then((git) => git.restrained()));
+  const layout = await findLayout(restrained, caller.workspace);
+  return { outside, git: async () => (await restrained()).with([], layout.pins), layout };
 }
 
 /**
@@ -59,11 +53,11 @@ export async function openRepository(
   services: Services,
   { files = false, secret = false } = {},
 ): Promise<Reader> {
-  const layout = (await usualLayout(caller.workspace)) ?? (await survey(caller, services)).layout;
-  const { prefix, commonFolder, pins } = layout;
+  const surveyed = await survey(caller, services);
+  const { prefix, commonFolder, pins } = surveyed.layout;
   const venue = await services.sandboxes.venueFor(caller, { overlay: {} });
-  const inside = !secret && isConfined(venue.confinement) && fitsSandbox(layout, caller, services);
-  const git = (await restrainedIn(inside ? venue : await outsideSandbox(caller, services), caller)).with([], pins);
+  const inside = !secret && isConfined(venue.confinement) && fitsSandbox(surveyed.layout, caller, services);
+  const git = inside ? (await (await gitIn(venue, caller)).restrained()).with([], pins) : await surveyed.git();
   const mayFilter = files && !inside && !(await plainlyHasNoFilters(commonFolder));
   const filters = mayFilter ? (await Config.read(git)).withoutFilters : [];
   return {
@@ -81,7 +75,9 @@ export async function planChange(
   { secret = false } = {},
 ): Promise<Change> {
   const { workspace } = caller;
-  const { outside, git, layout } = await survey(caller, services);
+  const surveyed = await survey(caller, services);
+  const { outside, layout } = surveyed;
+  const git = await surveyed.git();
   const config = await Config.read(git);
   const programs = await config.programsFor(verb, git, workspace);
   const usual = await services.sandboxes.venueFor(caller, { overlay: {} });

@@ -21,7 +21,8 @@ async function stampAt(index: string): Promise<string | undefined> {
 }
 
 async function list(caller: Caller, services: Services): Promise<Listing> {
-  const { git } = await (await import('../git/repository')).survey(caller, services);
+  const { survey } = await import('../git/repository');
+  const git = await (await survey(caller, services)).git();
   const index = (await git.run(['rev-parse', '--path-format=absolute', '--git-path', 'index'])).stdout.trimEnd();
   const stamp = await stampAt(index);
   const { stdout, truncated } = await git.run(['ls-files', '-z']);
