@@ -5,7 +5,7 @@ import { failure, messageOf } from '../../shared/rpc/errors';
 import type { LogStore } from '../store/log';
 import type { Caller } from './caller';
 import type { Events } from './events';
-import { MASK_MARGIN, type Secrets } from './secrets';
+import type { Secrets } from './secrets';
 
 /** A call's row while it runs. Change its fields, then hand it to `note` or `commit`. */
 export interface LogRecord extends Omit<LogDetail, 'params'> {
@@ -28,6 +28,8 @@ const MAX_TEXT = 32_000;
 const MAX_PARAM_TEXT = 8000;
 const MAX_PARAM_ITEMS = 50;
 const MAX_PARAM_DEPTH = 3;
+// Text is masked before it is clipped, and this much further, so that the cut cannot leave the start of a secret.
+const MASK_MARGIN = 8000;
 const CREDENTIAL_HEADER = /^(authorization|proxy-authorization|cookie|x-api-key)$/i;
 
 /** The record of every call. */
@@ -153,7 +155,9 @@ export class Log {
   }
 
   private safeText(text: string, length: number): string {
-    return clip(this.secrets.maskText(text.slice(0, length + MASK_MARGIN)), length);
+    const start = text.slice(0, length + MASK_MARGIN);
+    // Masks may be shorter than their values, and would then bring the margin's end into view.
+    return clip(this.secrets.maskText(start) === start ? start : this.secrets.maskText(text), length);
   }
 
   private safeParams(value: unknown, depth: number): unknown {

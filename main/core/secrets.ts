@@ -11,9 +11,6 @@ const LONG_RUN = /[a-z\d]{16,}/gi;
 // One pattern for all values wins on the many short strings of a listing, and a search per value on long text.
 const SHORT_TEXT = 256;
 
-/** Mask a text before clipping it, and this much further, so that the cut cannot leave a part of a secret. */
-export const MASK_MARGIN = 8000;
-
 function looksRandom(value: string): boolean {
   return value.match(LONG_RUN)?.some((run) => /\d/.test(run) && /[a-z]/i.test(run)) ?? false;
 }

@@ -4,7 +4,6 @@ import { refusal } from '../../shared/rpc/errors';
 import type { Caller } from '../core/caller';
 import { commandEffects } from '../core/command/effects';
 import type { Venue } from '../core/sandbox/venue';
-import { MASK_MARGIN } from '../core/secrets';
 import { endOf, LongText } from '../core/text/long-text';
 import { runForBytes } from '../os/run';
 import type { Job } from '../terminal/job';
@@ -73,8 +72,8 @@ export const shellTools: AnyTool[] = [
       const { command, timeoutMs } = params;
       const stdin = params.stdin || undefined;
       const { cwd, venue, effects } = await planCommand({ ...params, stdin }, caller, services);
-      const tail = (text: string | LongText): string =>
-        services.secrets.maskText(endOf(text, LOGGED_TAIL + MASK_MARGIN)).slice(-LOGGED_TAIL);
+      // Masked first, or the cut could leave the end of a secret.
+      const logged = (text: string | LongText): string => endOf(services.secrets.mask(text), LOGGED_TAIL);
       return {
         summary: `Run ${command}`,
         effects,
@@ -106,12 +105,12 @@ export const shellTools: AnyTool[] = [
             job: job?.info.id,
             note: await venue.explain({
               failed: exitCode !== 0,
-              output: tail(stdout) + tail(stderr),
+              output: endOf(stdout, LOGGED_TAIL) + endOf(stderr, LOGGED_TAIL),
             }),
           };
         },
         record: ({ stdout, stderr, exitCode, signal, timedOut }) => ({
-          output: `${tail(stdout)}${tail(stderr)}\n[${timedOut ? 'timed out' : `exit ${exitCode ?? signal}`}]`,
+          output: `${logged(stdout)}${logged(stderr)}\n[${timedOut ? 'timed out' : `exit ${exitCode ?? signal}`}]`,
         }),
       };
     },

@@ -84,6 +84,17 @@ test('the log keeps the end of a long output, and no part of a secret at the cut
   expect((await owner.call('log.detail', { id })).output).toBe(`t:API_KEY]${end}\n[exit 0]`);
 });
 
+test('the log has no part of a long secret that is printed, or passed, many times', async () => {
+  const key = `sk-${'4f9aQ'.repeat(39)}`;
+  const lines = `Bearer ${key}\n`.repeat(100);
+  const { agent, owner } = await startPaired({ files: { '.env': `API_KEY=${key}\n` } });
+  await agent.call('shell.exec', { command: 'cat', stdin: lines });
+  const [{ id }] = await owner.call('log.query', {});
+  const { output, params } = await owner.call('log.detail', { id });
+  expect(JSON.parse(params).stdin).toBe(lines.replaceAll(key, '[secret:API_KEY]'));
+  expect(output).toBe(`${JSON.parse(params).stdin}\n[exit 0]`);
+});
+
 test('long replies that overlap, or wait for a slow reader, never hold one another’s text', async () => {
   const texts = [...'abcdefgh'].map((letter, index) => letter.repeat(900_000 - 100_000 * index));
   const { agents } = await bothForms({ files: Object.fromEntries(texts.entries()) });
@@ -114,4 +125,11 @@ test('a long file that was read may be overwritten, unless it has changed since'
     writeFileSync(join(workspace, 'long.txt'), text.toUpperCase());
     await expect(write()).rejects.toMatchObject({ reason: 'conflict' });
   }
+});
+
+test('overwriting a long file can give what changed', async () => {
+  const text = 'line\n'.repeat(300_000);
+  const { agent } = await startPaired({ files: { 'long.txt': `${text}old\n` } });
+  const { diff } = await agent.call('fs.write', { path: 'long.txt', content: `${text}new\n`, diff: true });
+  expect(diff).toMatch(/@@ -299998,4 \+299998,4 @@\n( line\n){3}-old\n\+new\n$/);
 });
