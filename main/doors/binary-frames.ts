@@ -7,11 +7,9 @@ const LONG_TEXT = 16 * 1024;
 
 type Fields = Record<string, unknown>;
 
-function attachable(field: unknown): Buffer | undefined {
+function attachable(field: unknown): Buffer | string | undefined {
   if (field instanceof LongText) return field.bytes;
-  return typeof field === 'string' && field.length >= LONG_TEXT && field.isWellFormed()
-    ? Buffer.from(field)
-    : undefined;
+  return typeof field === 'string' && field.length >= LONG_TEXT && field.isWellFormed() ? field : undefined;
 }
 
 /** Undefined for a result with no long text, which goes as plain JSON. */
@@ -19,19 +17,19 @@ export function encodeFrame(id: unknown, result: unknown): Buffer | undefined {
   if (typeof result !== 'object' || result === null) return undefined;
   const rest: Fields = {};
   const attached: Record<string, number> = {};
-  const texts: Buffer[] = [];
+  const texts: (Buffer | string)[] = [];
   for (const [name, field] of Object.entries(result)) {
-    const bytes = attachable(field);
-    if (bytes) {
-      attached[name] = bytes.length;
-      texts.push(bytes);
+    const text = attachable(field);
+    if (text) {
+      attached[name] = Buffer.byteLength(text);
+      texts.push(text);
     } else rest[name] = field;
   }
   if (texts.length === 0) return undefined;
-  const parts = [Buffer.from(`${JSON.stringify({ jsonrpc: '2.0', id, result: rest, attached })}\n`), ...texts];
-  const frame = allocate(parts.reduce((sum, { length }) => sum + length, 0));
-  let at = 0;
-  for (const part of parts) at += part.copy(frame, at);
+  const head = `${JSON.stringify({ jsonrpc: '2.0', id, result: rest, attached })}\n`;
+  const frame = allocate(Object.values(attached).reduce((sum, bytes) => sum + bytes, Buffer.byteLength(head)));
+  let at = frame.write(head);
+  for (const text of texts) at += typeof text === 'string' ? frame.write(text, at) : text.copy(frame, at);
   return frame.subarray(0, at);
 }
 

@@ -3,25 +3,33 @@
 import type { Soon } from '../../shared/soon';
 
 const LARGE_BYTES = 64 * 1024;
-// One for a text and one for the reply that carries it.
-const MAX_SPARES = 2;
+const MAX_SPARE_BYTES = 16 * 1024 * 1024;
+const MAX_SPARES = 4;
 const KEEP_MS = 2000;
+// Limits elsewhere count the bytes in use, so a short text must not hold on to far more.
+const MAX_EXCESS = 4;
 
 const lent = new WeakSet<ArrayBufferLike>();
-/** The smallest first. */
-const spares: ArrayBuffer[] = [];
-let expiry: NodeJS.Timeout | undefined;
+/** Each with the timer that frees it, the oldest first. */
+const spares = new Map<ArrayBuffer, NodeJS.Timeout>();
 
-/** A transfer to no length frees memory at once. */
-function keepAtMost(count: number): void {
-  while (spares.length > count) spares.shift()?.transfer(0);
+function forget(memory: ArrayBuffer): void {
+  clearTimeout(spares.get(memory));
+  spares.delete(memory);
 }
 
-/** At least `size` bytes, uncleared. */
+/** At once, without waiting for a collection. */
+function free(memory: ArrayBuffer): void {
+  forget(memory);
+  memory.transfer(0);
+}
+
+/** It may be longer than `size`, and holds what another call left there. What is never released is simply collected. */
 export function allocate(size: number): Buffer {
   if (size <= LARGE_BYTES) return Buffer.allocUnsafe(size);
-  const index = spares.findIndex(({ byteLength }) => byteLength >= size);
-  const [memory = Buffer.allocUnsafeSlow(size).buffer] = index < 0 ? [] : spares.splice(index, 1);
+  const spare = spares.keys().find(({ byteLength }) => byteLength >= size && byteLength <= MAX_EXCESS * size);
+  const memory = spare ?? Buffer.allocUnsafeSlow(size).buffer;
+  forget(memory);
   lent.add(memory);
   return Buffer.from(memory);
 }
@@ -32,11 +40,11 @@ export function allocate(size: number): Buffer {
  */
 export function release({ buffer }: Buffer): void {
   if (!lent.delete(buffer)) return;
-  spares.push((buffer as ArrayBuffer).transfer());
-  spares.sort((a, b) => a.byteLength - b.byteLength);
-  keepAtMost(MAX_SPARES);
-  clearTimeout(expiry);
-  expiry = setTimeout(keepAtMost, KEEP_MS, 0).unref();
+  const memory = (buffer as ArrayBuffer).transfer();
+  if (memory.byteLength > MAX_SPARE_BYTES) return free(memory);
+  spares.set(memory, setTimeout(free, KEEP_MS, memory).unref());
+  const [oldest = memory] = spares.keys();
+  if (spares.size > MAX_SPARES) free(oldest);
 }
 
 export function releaseAfter(lastUse: Soon<unknown>, bytes: Buffer): void {

@@ -3,7 +3,7 @@ import type { Soon } from '../../../shared/soon';
 import { releaseAfter } from '../../os/spare-memory';
 import { utf8Boundary } from './encoding';
 
-// Strings of up to this size are collected cheaply.
+// Strings of up to this size are collected cheaply, so only a text of more than one piece is long.
 const PIECE_BYTES = 64 * 1024;
 
 /** A result's text that is still valid UTF-8, since a socket does not need it as one string. */
