@@ -75,6 +75,9 @@ export class Backlog {
   /** Gives up on what has not been drawn. */
   discard(): void {
     clearTimeout(this.frame);
+    this.frame = undefined;
+    this.chars = 0;
+    this.setPaused(false);
     for (const item of this.items.splice(0)) if (typeof item === 'function') item();
   }
 

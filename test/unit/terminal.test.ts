@@ -108,6 +108,17 @@ test('output that cannot be skipped holds the program up until it is drawn', asy
   expect(pauses.at(-1)).toBe(false);
 });
 
+test('a backlog that is given up while it holds the program up comes to rest', () => {
+  vi.useFakeTimers();
+  const pauses = [];
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => clock.mock.calls.length);
+  const backlog = new Backlog({ draw() {}, linesKept: () => 20, setPaused: (paused) => pauses.push(paused) });
+  backlog.push('\x1b[1mbold'.repeat(768 * 1024));
+  backlog.discard();
+  vi.runAllTimers();
+  expect(pauses).toEqual([true, false]);
+});
+
 test('plain text is drawn even if its frame comes while earlier output is being drawn', async () => {
   vi.useFakeTimers({ toFake: ['performance', 'setTimeout', 'clearTimeout'] });
   const end = Promise.withResolvers();
