@@ -1,5 +1,8 @@
 import { enlarge } from './spare-memory';
 
+// A line that the gap cuts is left out whole, up to this length, since half of a secret would not be masked.
+const MAX_LINE_BYTES = 4096;
+
 /** Collects a stream's output within a fixed size. Past it, the start and the end are kept, since errors come last. */
 export class Capture {
   /** It grows to the limit, and its second half is then a ring. Chunks are copied, as each may pin a far larger buffer. */
@@ -32,8 +35,13 @@ export class Capture {
   bytes(): Buffer {
     const { room, half, position } = this;
     if (!this.truncated) return room.subarray(0, this.total);
-    const gap = Buffer.from(`\n[… ${this.total - this.limit} bytes left out …]\n`);
-    return Buffer.concat([room.subarray(0, half), gap, room.subarray(position), room.subarray(half, position)]);
+    const start = room.subarray(0, half);
+    const end = Buffer.concat([room.subarray(position), room.subarray(half, position)]);
+    const [lastBreak, firstBreak] = [start.lastIndexOf('\n'), end.indexOf('\n')];
+    const head = lastBreak >= 0 && half - lastBreak <= MAX_LINE_BYTES ? start.subarray(0, lastBreak) : start;
+    const tail = firstBreak < MAX_LINE_BYTES ? end.subarray(firstBreak + 1) : end;
+    const gap = `\n[… ${this.total - head.length - tail.length} bytes left out …]\n`;
+    return Buffer.concat([head, Buffer.from(gap), tail]);
   }
 
   /** Where the next byte goes. */

@@ -17,3 +17,13 @@ test('output is kept whole up to the limit, and past it by its start and end, ho
   );
   await fc.assert(property, { numRuns: 500 });
 });
+
+test('a line that the gap cuts is left out whole, unless it is very long', () => {
+  const kept = (limit, text) => {
+    const capture = new Capture(limit);
+    capture.add(Buffer.from(text));
+    return String(capture.bytes());
+  };
+  expect(kept(16, 'one\nKEY=secret\nKEY=secret\nlast\n')).toBe('one\n[… 23 bytes left out …]\nlast\n');
+  expect(kept(20_000, `a\n${'x'.repeat(30_000)}\nz`)).toMatch(/^a\nx{9998}\n\[… 10004 bytes left out …\]\nx{9998}\nz$/);
+});
