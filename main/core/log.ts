@@ -28,8 +28,6 @@ const MAX_TEXT = 32_000;
 const MAX_PARAM_TEXT = 8000;
 const MAX_PARAM_ITEMS = 50;
 const MAX_PARAM_DEPTH = 3;
-// Text is masked before it is clipped, and this much further, so that the cut cannot leave the start of a secret.
-const MASK_MARGIN = 8000;
 const CREDENTIAL_HEADER = /^(authorization|proxy-authorization|cookie|x-api-key)$/i;
 
 /** The record of every call. */
@@ -146,22 +144,16 @@ export class Log {
   private toRow(record: LogRecord): LogDetail {
     return {
       ...record,
-      summary: this.safeText(record.summary, MAX_SUMMARY),
+      summary: this.secrets.clip(record.summary, MAX_SUMMARY),
       params: JSON.stringify(this.safeParams(record.params ?? {}, 0)),
-      error: record.error && this.safeText(record.error, MAX_TEXT),
-      diff: record.diff && this.safeText(record.diff, MAX_TEXT),
-      output: record.output && this.safeText(record.output, MAX_TEXT),
+      error: record.error && this.secrets.clip(record.error, MAX_TEXT),
+      diff: record.diff && this.secrets.clip(record.diff, MAX_TEXT),
+      output: record.output && this.secrets.clip(record.output, MAX_TEXT),
     };
   }
 
-  private safeText(text: string, length: number): string {
-    const start = text.slice(0, length + MASK_MARGIN);
-    // Masks may be shorter than their values, and would then bring the margin's end into view.
-    return clip(this.secrets.maskText(start) === start ? start : this.secrets.maskText(text), length);
-  }
-
   private safeParams(value: unknown, depth: number): unknown {
-    if (typeof value === 'string') return this.safeText(value, depth > 1 ? MAX_SUMMARY : MAX_PARAM_TEXT);
+    if (typeof value === 'string') return this.secrets.clip(value, depth > 1 ? MAX_SUMMARY : MAX_PARAM_TEXT);
     if (typeof value !== 'object' || value === null) return value;
     if (depth === MAX_PARAM_DEPTH) return '…';
     if (Array.isArray(value)) return value.slice(0, MAX_PARAM_ITEMS).map((item) => this.safeParams(item, depth + 1));

@@ -95,9 +95,10 @@ export class Pipeline<Services extends PipelineParts> implements Gate {
       if (plan.effects.some(({ kind }) => kind === 'command')) await secretFiles.learn(caller.workspace);
       // Whoever was allowed to read a secret file gets it as it is. The log gets none of it.
       const revealed = plan.effects.some(revealsSecret);
-      if (plan.record && !revealed) Object.assign(record, plan.record(result));
+      const shown = revealed ? result : secrets.mask(result);
+      if (plan.record && !revealed) Object.assign(record, plan.record(shown));
       log.finish(record, 'ok');
-      return revealed ? result : secrets.mask(result);
+      return shown;
     } catch (thrown) {
       const { code, reason, message } = toRpcError(caller.signal.aborted ? caller.signal.reason : thrown);
       record.error = message;

@@ -1,3 +1,4 @@
+import { clip } from '../../shared/model/text';
 import { credentialIn } from './credentials';
 import { literalPattern } from './text/glob';
 import { LongText } from './text/long-text';
@@ -53,15 +54,22 @@ export class Secrets {
   maskText(text: string): string {
     if (this.masks.size === 0) return text;
     if (text.length > SHORT_TEXT && !this.anyIn(text)) return text;
-    // Longest first, so that no value shows around a shorter one.
-    this.anyValue ??= new RegExp(
-      [...this.masks.keys()]
-        .sort((a, b) => b.length - a.length)
-        .map((value) => literalPattern(value))
-        .join('|'),
-      'g',
-    );
-    return text.replace(this.anyValue, (value) => this.masks.get(value) ?? '');
+    return text.replace(this.pattern, (value) => this.masks.get(value) ?? '');
+  }
+
+  /** As `clip(maskText(text), length)`, but it reads only as far as it must. Clipping first could leave a part of a secret. */
+  clip(text: string, length: number): string {
+    if (this.masks.size === 0 || text.length <= length) return clip(this.maskText(text), length);
+    const longest = this.masks.keys().reduce((most, value) => Math.max(most, value.length), 0);
+    let shown = '';
+    for (let at = 0; shown.length <= length && at < text.length;) {
+      // Far enough to hold the whole of any value that starts in what is left to show.
+      const ahead = text.slice(at, at + length - shown.length + longest + 1);
+      const [found] = ahead.matchAll(this.pattern);
+      shown += found ? ahead.slice(0, found.index) + this.masks.get(found[0]) : ahead;
+      at += found ? found.index + found[0].length : ahead.length;
+    }
+    return clip(shown, length);
   }
 
   /** Masks every string in a JSON value, which it leaves untouched: whatever changes is a copy. */
@@ -81,6 +89,17 @@ export class Secrets {
   /** The mask that `text` holds, if any. Written to a file, it would replace the real value. */
   findMask(text: string): string | undefined {
     return text.includes('[secret:') ? [...this.masks.values()].find((mask) => text.includes(mask)) : undefined;
+  }
+
+  /** Longest first, so that no value shows around a shorter one. */
+  private get pattern(): RegExp {
+    return (this.anyValue ??= new RegExp(
+      [...this.masks.keys()]
+        .sort((a, b) => b.length - a.length)
+        .map((value) => literalPattern(value))
+        .join('|'),
+      'g',
+    ));
   }
 
   private anyIn(text: string | Buffer): boolean {

@@ -22,7 +22,7 @@ export interface Plan<Result> {
   /** Shown to the owner beside the effects. Called only when asking. */
   preview?(): Soon<{ diff?: string; detail?: string }>;
   run(call: Call): Soon<Result>;
-  /** What the log keeps of the result. */
+  /** What the log keeps of the result. That comes masked, so that no cut leaves a part of a secret. */
   record?(result: Result): { diff?: string; output?: string };
   /** Logged in place of the parameters, where those hold something that the log must not. */
   loggedParams?: unknown;

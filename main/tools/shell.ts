@@ -72,8 +72,6 @@ export const shellTools: AnyTool[] = [
       const { command, timeoutMs } = params;
       const stdin = params.stdin || undefined;
       const { cwd, venue, effects } = await planCommand({ ...params, stdin }, caller, services);
-      // Masked first, or the cut could leave the end of a secret.
-      const logged = (text: string | LongText): string => endOf(services.secrets.mask(text), LOGGED_TAIL);
       return {
         summary: `Run ${command}`,
         effects,
@@ -110,7 +108,7 @@ export const shellTools: AnyTool[] = [
           };
         },
         record: ({ stdout, stderr, exitCode, signal, timedOut }) => ({
-          output: `${logged(stdout)}${logged(stderr)}\n[${timedOut ? 'timed out' : `exit ${exitCode ?? signal}`}]`,
+          output: `${endOf(stdout, LOGGED_TAIL)}${endOf(stderr, LOGGED_TAIL)}\n[${timedOut ? 'timed out' : `exit ${exitCode ?? signal}`}]`,
         }),
       };
     },

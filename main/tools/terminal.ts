@@ -1,7 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { z } from 'zod';
 import type { CommandEffect, Effect } from '../../shared/model/effect';
-import { clip } from '../../shared/model/text';
 import { refusal } from '../../shared/rpc/errors';
 import type { Caller } from '../core/caller';
 import { commandEffects } from '../core/command/effects';
@@ -72,7 +71,7 @@ async function typingEffects(
 function toolFor<Params extends z.ZodType<{ id: string }>>(
   verb: string,
   operation: Operation<Params>,
-  describe: (params: z.output<Params>, terminal: Terminal) => { summary: string; typed?: string },
+  describe: (params: z.output<Params>, terminal: Terminal, services: Services) => { summary: string; typed?: string },
 ): AnyTool {
   const { description, params: schema, result, need } = operation;
   return defineTool({
@@ -97,7 +96,7 @@ function toolFor<Params extends z.ZodType<{ id: string }>>(
           run,
         };
       }
-      const { summary, typed } = describe(params, terminal);
+      const { summary, typed } = describe(params, terminal, services);
       return {
         summary,
         effects: typed === undefined ? [] : await typingEffects(typed, terminal, caller, services),
@@ -144,8 +143,8 @@ export const terminalTools: AnyTool[] = [
       };
     },
   }),
-  toolFor('send', OPERATIONS.send, ({ text }, { session }) => ({
-    summary: `Type in ${session.name}: ${clip(text, 500)}`,
+  toolFor('send', OPERATIONS.send, ({ text }, { session }, { secrets }) => ({
+    summary: `Type in ${session.name}: ${secrets.clip(text, 500)}`,
     typed: text,
   })),
   toolFor('key', OPERATIONS.key, ({ key }, { session, openedBy }) => ({
