@@ -3,13 +3,13 @@
 import { LongText } from '../core/text/long-text';
 import { allocate } from '../os/spare-memory';
 
-const LONG_TEXT = 16 * 1024;
+const MIN_ATTACHED_CHARS = 16 * 1024;
 
 type Fields = Record<string, unknown>;
 
 function attachable(field: unknown): Buffer | string | undefined {
   if (field instanceof LongText) return field.bytes;
-  return typeof field === 'string' && field.length >= LONG_TEXT && field.isWellFormed() ? field : undefined;
+  return typeof field === 'string' && field.length >= MIN_ATTACHED_CHARS && field.isWellFormed() ? field : undefined;
 }
 
 /** Undefined for a result with no long text, which goes as plain JSON. */

@@ -48,7 +48,8 @@ function present(bytes: Buffer, head: Buffer, { encoding }: Params): Contents {
   const body = bytes === head && form !== PLAIN ? bytes.subarray(form.bom.length) : bytes;
   const contents: Contents = { content: form.encoding === 'utf8' ? LongText.of(body) : decode(body, form) };
   if (form !== PLAIN) contents.bom = form.encoding;
-  if (!isDecodable(body, form)) contents.lossy = true;
+  // A `LongText` has been checked already.
+  if (typeof contents.content === 'string' && !isDecodable(body, form)) contents.lossy = true;
   return contents;
 }
 
